@@ -18,7 +18,7 @@ const TEST: [&str; 3] = ["test", "-c", "examples/zreplay.xml"];
 #[test]
 fn the_recordings_are_what_the_generator_writes() {
     for (name, bytes) in application::recordings() {
-        let committed = fs::read(repository().join("examples/recordings").join(name)).unwrap();
+        let committed = fs::read(repository().join("tests/generator/recordings").join(name)).unwrap();
         assert!(committed == bytes, "{name} is out of date: cargo run -p zreplay-generator");
     }
 }

@@ -1,10 +1,10 @@
-//! Rewrites the files in `examples/recordings`.
+//! Rewrites the files in `tests/generator/recordings`.
 
 use std::path::Path;
 use std::{fs, io};
 
 fn main() -> io::Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("recordings");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings");
     for (name, bytes) in zreplay_generator::application::recordings() {
         fs::write(folder.join(name), bytes)?;
         println!("wrote {}", folder.join(name).display());

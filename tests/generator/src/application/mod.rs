@@ -7,7 +7,7 @@ pub mod payments;
 
 use crate::{recording, text_recording};
 
-/// The files of `examples/recordings`, by name.
+/// The files of `tests/generator/recordings`, by name.
 pub fn recordings() -> Vec<(&'static str, Vec<u8>)> {
     vec![
         ("inquiry.plbck", recording([inquiry::known_customer(), inquiry::unknown_customer()])),
