@@ -31,6 +31,32 @@ fn records_differ_by_field() {
 }
 
 #[test]
+fn ascii_records_are_converted_by_field() {
+    let copybook = "01 R.\n05 NAME PIC XX.\n05 ZONED PIC S99 OCCURS 2.\n05 PACKED PIC S999 COMP-3.
+        05 WORD PIC S9(4) COMP.\n05 DIGIT PIC 9.";
+    // Aé, +10, -21, +414, 16705 and 7.
+    let ebcdic = b"\xC1\x51\xF1\xC0\xF2\xD1\x41\x4C\x41\x41\xF7";
+    let compare = |copybook: &str, ascii: &[u8]| {
+        let project = Project::new().copybook("R", copybook).file("a", ebcdic).file("b", ascii);
+        diff(&project, "a b,ascii --copybook R.cpy")
+    };
+    compare(copybook, b"A\xE9102qALAA7").status(0);
+    compare(copybook, b"A\xE91{2JALAA7").status(0);
+    compare(copybook, b"A\xE91021AMAA7")
+        .status(4)
+        .has_row("ZONED(2) S9(2) -21 21")
+        .has_row("PACKED S9(3) COMP-3 414 -414");
+    compare(copybook, b"A\xE9102qALAA").status(16).says(["cut short"]);
+    compare(copybook, b"A\xA4102qALAA7").status(16).says(["b: record 1", "lacks"]);
+    for (old, new, named) in [
+        ("COMP.", "COMP-5.", "form of WORD"),
+        ("COMP.", "COMP.\n05 PAIR REDEFINES WORD PIC XX.", "bytes of PAIR"),
+    ] {
+        compare(&copybook.replace(old, new), b"A\xE9102qALAA7").status(16).says([named]);
+    }
+}
+
+#[test]
 fn keys_pair_records_in_any_order() {
     files("001ANN\n002BOB\n", "002BOB\n001ANN\n", "--key account-id").status(0);
     files("001ANN\n002BOB\n002BOB\n", "003CY\n002BOB\n001AN\n", "--key ACCOUNT-ID").status(4).says(

@@ -35,9 +35,13 @@ const EDITS: &[(&str, &str, &str)] = &[
 #[test]
 fn every_edit_that_changes_a_call_or_a_result_diverges() {
     let play = |project: Project| project.zreplay(&["test", " task "]);
-    play(Project::example()).passed();
-    for (program, old, new) in EDITS {
-        let run = play(Project::example().edit(&format!("cobol/{program}.cbl"), old, new));
-        assert!(run.output.contains("DIVERGED  "), "{old} became {new:?}\n{}", run.output);
+    let generated =
+        || Project::bank().element("<playback files='recordings/*.plbck,recordings/*.txt'/>");
+    for project in [Project::example, generated] {
+        play(project()).passed();
+        for (program, old, new) in EDITS {
+            let run = play(project().edit(&format!("cobol/{program}.cbl"), old, new));
+            assert!(run.output.contains("DIVERGED  "), "{old} became {new:?}\n{}", run.output);
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! The example application, its sample exits, and the guide that uses it.
 
 use std::fs;
+use std::process::Command;
 
 use zreplay_generator::application;
 
-use crate::support::{Project, guide_examples, library, repository};
+use crate::support::{Project, Run, guide_examples, library, repository};
 
 /// The repository as it is after `cargo build --release`.
 fn checkout() -> Project {
@@ -16,17 +17,49 @@ fn checkout() -> Project {
 const TEST: [&str; 3] = ["test", "-c", "examples/zreplay.xml"];
 
 #[test]
-fn the_recordings_are_what_the_generator_writes() {
+fn the_generated_recordings_are_what_the_generator_writes() {
     for (name, bytes) in application::recordings() {
-        let committed = fs::read(repository().join("tests/generator/recordings").join(name)).unwrap();
+        let committed =
+            fs::read(repository().join("tests/generator/recordings").join(name)).unwrap();
         assert!(committed == bytes, "{name} is out of date: cargo run -p zreplay-generator");
     }
 }
 
 #[test]
+#[ignore = "needs s3270"]
+fn remade_recordings_agree_with_the_committed_ones_and_replay() {
+    let project = checkout();
+    let (committed, remade) =
+        (repository().join("examples/recordings"), project.path("examples/recordings"));
+    fs::remove_dir_all(&remade).unwrap();
+    fs::create_dir(&remade).unwrap();
+    let script = project.path("examples/region/record.sh");
+    Run::of(Command::new("bash").arg(script).arg(env!("CARGO_BIN_EXE_zreplay"))).passed();
+    let paths = fs::read_dir(&committed).unwrap().map(|entry| entry.unwrap().path());
+    let paths: Vec<_> = paths.filter(|it| it.extension().is_some_and(|it| it == "zrec")).collect();
+    assert_eq!(paths.len(), fs::read_dir(&remade).unwrap().count());
+    for old in paths {
+        let new = remade.join(old.file_name().unwrap());
+        let files = [old.to_str().unwrap(), new.to_str().unwrap()];
+        project.zreplay(&["diff", files[0], files[1], "-c", "examples/zreplay.xml"]).passed();
+    }
+    project.zreplay(&TEST).passed();
+}
+
+#[test]
+fn a_message_program_under_test_gets_the_psb_of_its_name() {
+    let test = ["test", "a card is stopped", "-c", "region/zreplay.xml"];
+    Project::example().zreplay(&test).passed();
+    let project = Project::example().edit("region/cards.txt", "40001234A", "40001234S");
+    project.zreplay(&test).failed().says(["ALREADY STOPPED"]);
+    let project = Project::example().edit("region/CARDSTOP.psb", "=CARDSTOP", "=OTHER");
+    project.zreplay(&test).errored().says(["has no PSB"]);
+}
+
+#[test]
 fn the_example_passes_and_shows_its_what_ifs() {
     checkout().zreplay(&TEST).passed().says([
-        "PASSED  inquiry.plbck task 1",
+        "PASSED  inquiry.zrec task 1",
         "PASSED  sample_exits TEST_CUSTOMER_IS_GONE",
         "PASSED  a missing customer is reported",
         "what-if: ",
@@ -43,12 +76,7 @@ fn the_regression_that_the_example_suggests_is_caught() {
         "SUBTRACT WS-BALANCE FROM",
     );
     let run = project.zreplay(&TEST).status(4);
-    run.says_in_order([
-        "DIVERGED  inquiry.plbck task 1",
-        "CA-TOTAL-BALANCE",
-        "1174.75",
-        "-1174.75",
-    ]);
+    run.says_in_order(["DIVERGED  inquiry.zrec task 1", "CA-TOTAL-BALANCE", "1174.75", "-1174.75"]);
 }
 
 #[test]
@@ -78,7 +106,7 @@ fn every_exit_of_the_guide_fires_and_its_assertions_hold() {
     assert!(guide_examples().count() > 0);
     for (name, code) in guide_examples() {
         let is_own_test = code.contains("test.play(") || code.contains("test.run(");
-        let confined = if is_own_test { "" } else { "tests='inquiry.plbck task 1' " };
+        let confined = if is_own_test { "" } else { "tests='inquiry.zrec task 1' " };
         let project = Project::example().exits(&name).edit(
             "zreplay.xml",
             "<testcase ",

@@ -8,7 +8,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::support::{Project, repository};
+use crate::support::Project;
 
 /// A process that a test has started, and its standard output.
 struct Started(Child, BufReader<ChildStdout>);
@@ -107,23 +107,8 @@ fn shows(screen: &str, text: &str) {
 #[test]
 #[ignore = "needs s3270"]
 fn the_example_converses_with_two_terminals_at_once() {
-    let schema = "CREATE TABLE CUSTOMER (CUSTOMER_ID INTEGER, SURNAME CHAR(20), FORENAME CHAR(10));
-        CREATE TABLE ACCOUNT (CUSTOMER_ID INTEGER, ACCOUNT_NUM CHAR(8), BALANCE DECIMAL(11,2));
-        INSERT INTO CUSTOMER VALUES (42, 'SAMPLE', 'FIRST');
-        INSERT INTO ACCOUNT VALUES (42, '1', 1000.50);
-        INSERT INTO ACCOUNT VALUES (42, '2', 234.06);";
-    // The example has no source for its audit program.
-    let audit = "SET AUDIT-WRITTEN TO TRUE\nEXEC CICS RETURN END-EXEC.";
-    let project = Project::example()
-        .copy(&repository().join("examples/copy/AUDITREQ.cpy"), "AUDITREQ.cpy")
-        .program(
-            "AUDITLOG",
-            "LINKAGE SECTION.\nCOPY AUDITREQ REPLACING AUDIT-REQUEST BY DFHCOMMAREA.",
-            audit,
-        )
-        .file("s.sql", schema)
-        .element("<region sql='s.sql'/>");
-    let server = Server::new(&project, &[]);
+    let project = Project::example();
+    let server = Server::new(&project, &["-c", "region/zreplay.xml"]);
     let (mut first, mut second) = (server.terminal(), server.terminal());
     shows(&first.enter("cust"), "Type a customer number");
     assert_eq!(first.act("Ascii(0,32,16)"), "Customer inquiry");
@@ -132,8 +117,8 @@ fn the_example_converses_with_two_terminals_at_once() {
     shows(&second.enter("cust"), "Customer inquiry");
     shows(&second.enter(""), "Type a customer number");
     shows(&second.enter("7"), "No such customer");
-    shows(&first.enter("42"), "FIRST SAMPLE");
-    assert_eq!([first.act("Ascii(3,20,6)"), first.act("Ascii(7,26,8)")], ["000042", "1,234.56"]);
+    shows(&first.enter("42"), "Ada Lovelace");
+    assert_eq!([first.act("Ascii(3,20,6)"), first.act("Ascii(7,26,8)")], ["000042", "1,174.75"]);
     shows(&first.press("", "PF(3)"), "Customer inquiry ended");
     shows(&second.press("", "Clear()"), "Customer inquiry ended");
     server.interrupt();

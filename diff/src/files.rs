@@ -11,28 +11,42 @@ use zreplay_events::Comparison;
 use zreplay_region::{Allocation, Format, Framing, Reader, Shape};
 use zreplay_runtime::{Diagnostics, View, copybook_records};
 
+use crate::ascii::Ascii;
 use crate::fields::{Fields, Subject, is_number, locate};
 use crate::{Rules, error};
 
-/// `FILE` or `FILE,FORMAT`, as after the `=` of `--dd`.
+/// `FILE` or `FILE,FORMAT`, as after the `=` of `--dd`; or `FILE,ascii`.
 pub struct DataFile<'a>(pub &'a str);
 
 struct Records {
     reader: Reader,
+    name: String,
+    ascii: Option<Ascii>,
     len: usize,
     count: usize,
     record: Vec<u8>,
 }
 
 impl Records {
-    fn open(file: &DataFile, mut shape: Shape) -> Result<Self, String> {
-        let Allocation { path, format, .. } =
-            format!("FILE={}", file.0).parse().map_err(|why| format!("{}: {why}", file.0))?;
+    fn open(file: &DataFile, view: View, mut shape: Shape) -> Result<Self, String> {
+        let about = |why| format!("{}: {why}", file.0);
+        let (given, ascii) = match file.0.rsplit_once(',') {
+            // Its records are framed as EBCDIC ones are, and converted once they are read.
+            Some((path, format)) if format.eq_ignore_ascii_case("ascii") => {
+                (format!("FILE={path},ebcdic"), Some(Ascii::new(view, shape).map_err(about)?))
+            }
+            _ => (format!("FILE={}", file.0), None),
+        };
+        let Allocation { path, format, .. } = given.parse().map_err(about)?;
         shape.variable |= matches!(format, Some(Format::Rdw | Format::Bdw));
         let name = path.display().to_string();
         let opened = File::open(&path).map_err(|error| format!("{name}: {error}"))?;
-        let reader = Reader::open(name, opened, format, shape)?;
-        Ok(Self { reader, len: shape.max_len, count: 0, record: Vec::new() })
+        let reader =
+            Reader::open(name.clone(), opened, format, shape).map_err(|why| match format {
+                None => format!("{why} (\",ascii\" is for ASCII records with no line ends)"),
+                Some(_) => why,
+            })?;
+        Ok(Self { reader, name, ascii, len: shape.max_len, count: 0, record: Vec::new() })
     }
 
     /// With its number. A line of text is padded with blanks.
@@ -43,6 +57,10 @@ impl Records {
             self.record.resize(self.len, BLANK);
         }
         self.count += 1;
+        if let Some(ascii) = &self.ascii {
+            let converted = ascii.convert(&mut self.record);
+            converted.map_err(|why| format!("{}: record {}: {why}", self.name, self.count))?;
+        }
         Ok(Some((self.count, &self.record)))
     }
 }
@@ -131,7 +149,8 @@ fn compare(
         true => format!("record {number}"),
         false => format!("record {number} ({})", key_of(record)),
     };
-    let (mut a, mut b) = (Records::open(&files[0], shape)?, Records::open(&files[1], shape)?);
+    let (mut a, mut b) =
+        (Records::open(&files[0], view, shape)?, Records::open(&files[1], view, shape)?);
     let subject = Subject { name: view.layout.name(view.item), view: Some(view), kind: None };
     let (mut fields, mut result) =
         (Fields::new(rules, shape.codepage), Comparison::new("record", rules.limit));

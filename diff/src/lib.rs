@@ -3,6 +3,7 @@
 //! Every byte that differs is a difference, unless a rule excuses it. Knows nothing of how the result is shown.
 #![forbid(unsafe_code)]
 
+mod ascii;
 mod fields;
 mod files;
 mod recordings;

@@ -150,6 +150,11 @@ impl Request<'_> {
         subsystems::dli::pcb_number(self.call, self.pass)
     }
 
+    /// A DL/I call's PCB, which may end before its key feedback does.
+    pub fn pcb(&mut self) -> &mut [u8] {
+        self.pass.bytes_mut(subsystems::dli::whole_pcb(self.call, self.pass))
+    }
+
     /// Makes the SET option address a copy of the data.
     pub fn set_pointer(&mut self, data: &[u8]) -> Result<(), String> {
         let pointer = self.call.named("SET").unwrap_or_default();

@@ -16,6 +16,6 @@ fn month_has_a_real_length(call: &mut Call) -> Result {
 fn month_is_longer(test: &mut Test) -> Result {
     let interest: Decimal = "0.22".parse()?;
     test.on("PGM_OUTP_DAYCOUNT", |call| call.field("WS-DAYS")?.set(31))?;
-    test.play("interest.txt", 1)?;
+    test.play("interest.zrec", 1)?;
     test.field("POSTING-AMOUNT")?.verify(interest)
 }

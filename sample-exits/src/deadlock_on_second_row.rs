@@ -8,7 +8,7 @@ fn deadlock_on_second_row(test: &mut Test) -> Result {
         "DB2_OUTP_FETCH",
         |call| if call.occurrence() == 2 { call.respond(-911) } else { Ok(()) },
     )?;
-    test.play("inquiry.plbck", 1)?;
+    test.play("inquiry.zrec", 1)?;
     test.field("CA-RETURN-CODE")?.verify(90)?;
     test.field("MSGO")?.verify("The database is busy; try again")
 }

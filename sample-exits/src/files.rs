@@ -22,7 +22,7 @@ fn rate_is_missing(test: &mut Test) -> Result {
         "SAVE" => call.respond("23"),
         _ => Ok(()),
     })?;
-    test.play("interest.txt", 1)?;
+    test.play("interest.zrec", 1)?;
     test.field("WS-POSTED")?.verify(1)?;
     test.field("RETURN-CODE")?.verify(4)
 }

@@ -16,6 +16,6 @@ fn card_is_only_ever_stopped(call: &mut Call) -> Result {
 #[exit(TEST_CARD_IS_UNKNOWN)]
 fn card_is_unknown(test: &mut Test) -> Result {
     test.on("IMS_OUTP_GHU", |call| call.respond("GE"))?;
-    test.play("cards.plbck", 1)?;
+    test.play("cards.zrec", 1)?;
     test.field("REPLY-TEXT")?.verify("NO SUCH CARD")
 }

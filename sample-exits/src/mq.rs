@@ -20,6 +20,6 @@ fn reply_can_be_matched_to_its_request(call: &mut Call) -> Result {
 fn reply_queue_is_full(test: &mut Test) -> Result {
     test.on("MQ_INPT_MQPUT1", |call| call.respond(2053))?;
     test.on("MQ_INPT_MQBACK", |call| call.message("the payment goes back on its queue"))?;
-    test.play("payments.txt", 1)?;
+    test.play("payments.zrec", 1)?;
     test.field("RETURN-CODE")?.verify(8)
 }

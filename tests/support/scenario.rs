@@ -3,12 +3,13 @@
 use super::{Project, Run, repository};
 
 impl Project {
-    /// The example application's recorded programs and its recordings, with none of its tests.
+    /// The example application's recorded programs with the generator's recordings of them, and none of its tests.
     pub fn bank() -> Self {
         let example = repository().join("examples");
-        ["cobol", "copy", "bms", "recordings"]
+        ["cobol", "copy", "bms"]
             .into_iter()
             .fold(Self::new(), |project, folder| project.copy(&example.join(folder), folder))
+            .copy(&repository().join("tests/generator/recordings"), "recordings")
             .element(
                 "<source programs='cobol/C*,cobol/INTEREST.cbl,cobol/PAYMENTS.cbl' copybooks='copy' maps='bms'/>",
             )

@@ -15,7 +15,7 @@ const DIFFERENT: u8 = 4;
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 equal, 4 different, 16 could not compare.")]
 pub struct Arguments {
-    /// A recording; or with --copybook, FILE[,FORMAT] as for --dd
+    /// A recording; or with --copybook, FILE[,FORMAT] as for --dd, or FILE,ascii
     a: String,
     b: String,
     /// Compare data files whose records this describes

@@ -97,8 +97,15 @@ impl Schedule {
             self.lists_all = request.has_flag("SYSSERVE") || request.declared_len("SSA1").is_some();
             return Ok("");
         }
+        // IMS gives a message program the PSB of its own name, with the I/O PCB first.
+        if self.psb.is_none() && request.pcb_number().is_some() {
+            self.psb = catalog.psb(request.program()).map(|it| it.name.clone());
+            self.lists_all = true;
+        }
         let psb = self.psb.as_ref().and_then(|name| catalog.psb(name));
-        let psb = psb.ok_or_else(|| "the program has no PSB; name one with --psb".to_owned())?;
+        let missing =
+            "the program has no PSB; name one with --psb, or for a test give one its name";
+        let psb = psb.ok_or_else(|| missing.to_owned())?;
         let (number, pcb) = self.pcb(request, psb)?;
         let name = pcb.database.as_deref().ok_or_else(|| lacks("IMS messages"))?;
         pcb.unsupported.map_or(Ok(()), |what| Err(lacks(what)))?;
@@ -260,7 +267,9 @@ impl Call<'_, '_> {
         let feedback =
             steps.iter().flat_map(|(segment, step)| &key[step.start + 1..][..segment.key.len()]);
         let feedback: Vec<u8> = feedback.copied().collect();
-        let area = self.request.storage("PCB", pcb::KEY + feedback.len())?;
+        let (mut area, given) = (vec![0; pcb::KEY + feedback.len()], self.request.pcb());
+        let len = area.len().min(given.len());
+        area[..len].copy_from_slice(&given[..len]);
         for (field, text) in [
             (pcb::DATABASE, self.database.name.as_str()),
             (pcb::LEVEL, &format!("{:02}", steps.len())),
@@ -275,6 +284,7 @@ impl Call<'_, '_> {
         area[pcb::KEY_LENGTH.end..pcb::KEY]
             .copy_from_slice(&(self.pcb.segments.len() as u32).to_be_bytes());
         area[pcb::KEY..].copy_from_slice(&feedback);
+        given[..len].copy_from_slice(&area[..len]);
         self.position.key = key;
         Ok(())
     }

@@ -124,13 +124,32 @@ pub fn supply_live_pcbs(entry: &mut Call, pass: &mut Pass) -> Flow {
     Ok(())
 }
 
-/// From 1.
+/// From 1. In a scenario with no recording, the program's parameters are its PCBs.
 pub fn pcb_number(call: &Call, pass: &Pass) -> Option<u16> {
     let address = call.named("PCB")?.address;
-    pass.subsystems.dli.known.iter().find_map(|known| match known {
+    let known = pass.subsystems.dli.known.iter().find_map(|known| match known {
         (Identity::Number(number @ 1..), area) if area.address == address => Some(*number),
         _ => None,
-    })
+    });
+    let is_unrecorded = pass.scenario.has_started() && pass.playback.is_none();
+    known.or_else(|| parameter_number(call, pass).filter(|_| is_unrecorded))
+}
+
+/// All of the call's PCB. One that a test supplies as a parameter is only as long as the program's mask.
+pub fn whole_pcb(call: &Call, pass: &Pass) -> Area {
+    let mask = call.named("PCB").unwrap_or_default();
+    let mut known = pass.subsystems.dli.known.iter().map(|known| known.1);
+    known.find(|area| area.address == mask.address).unwrap_or(mask)
+}
+
+/// Which parameter of the program under test the call's PCB is, from 1.
+fn parameter_number(call: &Call, pass: &Pass) -> Option<u16> {
+    let (subject, address) = (pass.subject?, call.named("PCB")?.address);
+    let target = Target { unit: subject.unit, program: subject.program, entry: 0 };
+    let mut parameters = (1..).zip(ims_entry(target).unwrap_or(target).using());
+    parameters
+        .find(|it| pass.machine.record(subject.instance, *it.1) == Some(address))
+        .map(|it| it.0)
 }
 
 /// A segment's name, unless the bytes are something else, such as a GSAM record's address.
@@ -217,15 +236,10 @@ pub fn refusal(call: &Call, pass: &Pass, unseen: Unseen) -> Option<&'static str>
 /// No PSB says so: it is the first PCB, or is named IOPCB, and shows no segment's level.
 fn is_on_io_pcb(call: &Call, pass: &Pass) -> bool {
     let area = call.named("PCB").unwrap_or_default();
-    let first_parameter = || {
-        let subject = pass.subject?;
-        let target = Target { unit: subject.unit, program: subject.program, entry: 0 };
-        pass.machine.record(subject.instance, *ims_entry(target).unwrap_or(target).using().first()?)
-    };
     let is_first = match (call.input(dli::PCB_NAME), pcb_number(call, pass)) {
         (Some(name), _) => pass.text(name.area) == "IOPCB",
         (None, Some(number)) => number == 1,
-        (None, None) => first_parameter() == Some(area.address),
+        (None, None) => parameter_number(call, pass) == Some(1),
     };
     is_first
         && !pass.subsystems.cics.is_cics_task
