@@ -3,7 +3,7 @@
 //! A block with a file's name after its language is saved as that file, or as a `diff` is applied to it. A `console`
 //! block is one command and all that it prints.
 
-use crate::support::Project;
+use crate::support::{Project, repository};
 
 /// The first line and the text of each fenced block.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -50,6 +50,10 @@ fn the_whole_tests_in_the_readme_and_the_reference_pass() {
     for page in [include_str!("../../README.md"), include_str!("../../docs/scenarios.md")] {
         let is_whole = |text: &&str| text.starts_with("TEST ") && text.contains("VERIFY");
         let tests: String = blocks(page).map(|block| block.1).filter(is_whole).collect();
-        Project::bank().scenario(&tests).test().passed();
+        Project::bank()
+            .copy(&repository().join("examples/recordings"), "recordings")
+            .scenario(&tests)
+            .test()
+            .passed();
     }
 }
