@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use zreplay_calls::sql::ROWS;
+use zreplay_calls::sql::{DESCRIPTOR, TOO_MANY_ROWS_ASKED};
 use zreplay_data::{CodePage, Decimal};
-use zreplay_ir::Detail;
+use zreplay_ir::{Detail, Sql};
 use zreplay_runtime::{Answer, HostInput, HostOutput, Request, Response};
-use zreplay_sql::{Database, Fault, Outcome, Place, Script, Session, Type, Value};
+use zreplay_sql::{Database, Fault, Input, Outcome, Place, Script, Session, Type, Value, scoped};
 
 use crate::{Backend, Participant};
 
@@ -78,8 +78,62 @@ fn output((of, value): (Type, Value), codepage: CodePage) -> HostOutput {
         (Value::Number(digits), None) => {
             let text: Vec<_> =
                 of.iso(digits).chars().filter_map(|it| codepage.encode_char(it)).collect();
-            HostOutput::Datetime { shortest: text.len().min(SHORTEST_TIMESTAMP), text }
+            match of {
+                Type::Time => HostOutput::Time(text),
+                _ => HostOutput::Datetime { shortest: text.len().min(SHORTEST_TIMESTAMP), text },
+            }
         }
+    }
+}
+
+fn inputs(request: &Request<'_>, row: usize) -> Result<Vec<Input>, Fault> {
+    let inputs = request.host_inputs(row).map_err(Fault::Stop)?.map_err(Fault::Code)?;
+    Ok(inputs.into_iter().map(typed).collect())
+}
+
+fn refusal(what: &str) -> Fault {
+    Fault::Stop(format!("the region's SQL does not support {what}"))
+}
+
+/// The string that PREPARE or EXECUTE IMMEDIATE is given.
+fn statement_text(request: &Request<'_>) -> Result<String, Fault> {
+    match &inputs(request, 0)?[..] {
+        [(_, Value::Text(text))] => Ok(request.codepage().decode(text)),
+        [_, _] => Err(refusal("PREPARE with ATTRIBUTES")),
+        _ => Err(refusal("a statement string that is not in a character host variable")),
+    }
+}
+
+fn carry_out(session: &mut Session, request: &Request<'_>, sql: &Sql) -> Result<Outcome, Fault> {
+    let (program, verb, text) = (request.program(), request.command().verb, sql.text.as_str());
+    let cursor = scoped(program, sql.cursor.as_deref().unwrap_or_default());
+    let statement = request.statement_name().map(|name| scoped(program, name));
+    match (verb, request.rowset_size(), statement) {
+        ("FETCH", rowset, _) => session.fetch(text, &cursor, rowset),
+        ("INSERT", Some(rows), _) if request.has_input_rows(rows) => {
+            session.insert_rows(text, (0..rows).map(|row| inputs(request, row)).collect())
+        }
+        ("INSERT", Some(_), _) => Err(Fault::Code(TOO_MANY_ROWS_ASKED)),
+        (_, Some(_), _) => Err(refusal(&format!("{verb} with FOR n ROWS"))),
+        ("CLOSE", ..) => {
+            session.close(&cursor);
+            Ok(Outcome::default())
+        }
+        ("PREPARE", ..) if request.input(DESCRIPTOR).is_some() => {
+            Err(refusal("PREPARE INTO an SQLDA"))
+        }
+        ("PREPARE", _, Some(name)) => session.prepare(&name, statement_text(request)?),
+        ("EXECUTE", _, Some(name)) => session.execute_prepared(program, &name, inputs(request, 0)?),
+        ("OPEN", _, Some(name)) => session.open_prepared(text, &cursor, &name, inputs(request, 0)?),
+        ("EXECUTE IMMEDIATE", ..) => {
+            session.execute_immediate(program, &statement_text(request)?, Vec::new())
+        }
+        _ if matches!(verb, "SELECT" | "SET" | "OPEN" | "INSERT" | "UPDATE" | "DELETE")
+            || text.starts_with("SET ") =>
+        {
+            session.execute(text, &cursor, inputs(request, 0)?)
+        }
+        _ => Session::control(text).map(|()| Outcome::default()),
     }
 }
 
@@ -88,32 +142,14 @@ impl Participant for Session {
         let Some(Detail::Sql(sql)) = request.site().map(|site| &site.detail) else {
             return Ok(Answer::Declined);
         };
-        if request.input(ROWS).is_some() || sql.text.contains(" ROWSET ") {
-            return Err("the region's SQL does not support rowsets or FOR n ROWS".into());
-        }
         self.clock = request.test_clock();
-        let program = request.program();
-        let cursor =
-            sql.cursor.as_ref().map(|name| format!("{program} {name}")).unwrap_or_default();
-        let result = match request.command().verb {
-            "FETCH" => self.fetch(&sql.text, &cursor),
-            "CLOSE" => {
-                self.close(&cursor);
-                Ok(Outcome::default())
-            }
-            "SELECT" | "SET" | "OPEN" | "INSERT" | "UPDATE" | "DELETE" => {
-                let inputs = request.host_inputs()?.map_err(Fault::Code);
-                inputs.and_then(|inputs| {
-                    self.execute(&sql.text, &cursor, inputs.into_iter().map(typed).collect())
-                })
-            }
-            _ => Self::control(&sql.text).map(|()| Outcome::default()),
-        };
-        match result {
-            Ok(Outcome { row, rows_changed }) => {
-                let row: Vec<_> =
-                    row.into_iter().map(|it| output(it, request.codepage())).collect();
-                request.finish_sql(&row, rows_changed).map(|()| Answer::Given)
+        match carry_out(self, request, sql) {
+            Ok(Outcome { rows, count, code, warnings }) => {
+                let outputs = |row: Vec<_>| {
+                    row.into_iter().map(|it| output(it, request.codepage())).collect()
+                };
+                let rows: Vec<_> = rows.into_iter().map(outputs).collect();
+                request.finish_sql(&rows, count, code, warnings).map(|()| Answer::Given)
             }
             Err(Fault::Code(code)) => Ok(Answer::Response(Response::Sql(code))),
             Err(Fault::Stop(reason)) => Err(reason),

@@ -1,12 +1,27 @@
 //! The tables that the scripts define, read from Db2's DDL.
 
-use crate::tokens::{TableName, Tokens};
+use crate::tokens::{TableName, Token, Tokens};
 use crate::value::MOST_DIGITS;
 use crate::{Result, Type, invalid, refuse};
 
 #[derive(Default)]
 pub struct Catalog {
     pub tables: Vec<Table>,
+    views: Vec<View>,
+}
+
+pub struct View {
+    pub name: TableName,
+    /// Its script and line.
+    pub place: String,
+    /// Empty if they are the query's.
+    pub columns: Vec<String>,
+    pub query: Tokens,
+}
+
+pub enum Named<'a> {
+    Table(usize),
+    View(&'a View),
 }
 
 #[derive(Default)]
@@ -108,29 +123,60 @@ pub fn sized_type(name: &str, sizes: &[usize]) -> Result<Type> {
 }
 
 impl Catalog {
-    /// A name with no qualifier stands for any, as long as that leaves one table.
-    pub fn find(&self, wanted: &TableName) -> Result<usize> {
-        if let Some(exact) = self.tables.iter().position(|table| table.name == *wanted) {
+    fn names(&self) -> impl Iterator<Item = (&TableName, Named<'_>)> {
+        let tables = self.tables.iter().enumerate().map(|(n, it)| (&it.name, Named::Table(n)));
+        tables.chain(self.views.iter().map(|it| (&it.name, Named::View(it))))
+    }
+
+    /// A name with no qualifier stands for any, as long as that leaves one table or view.
+    pub fn resolve(&self, wanted: &TableName) -> Result<Named<'_>> {
+        if let Some((_, exact)) = self.names().find(|it| it.0 == wanted) {
             return Ok(exact);
         }
-        let mut found = self.tables.iter().enumerate().filter(|(_, Table { name, .. })| {
+        let mut found = self.names().filter(|(name, _)| {
             name.name == wanted.name && (name.qualifier.is_empty() || wanted.qualifier.is_empty())
         });
         let name = format!("{}.{}", wanted.qualifier, wanted.name);
         let name = name.trim_start_matches('.');
         match (found.next(), found.next()) {
-            (Some((index, _)), None) => Ok(index),
+            (Some((_, named)), None) => Ok(named),
             (None, _) => invalid(-204, format!("no script creates the table {name}")),
             _ => invalid(-204, format!("several qualifiers have a table {name}")),
         }
     }
 
+    pub fn find(&self, wanted: &TableName) -> Result<usize> {
+        match self.resolve(wanted)? {
+            Named::Table(index) => Ok(index),
+            Named::View(_) => invalid(-156, format!("{} is not a table", wanted.name)),
+        }
+    }
+
+    fn new_name(&self, t: &mut Tokens) -> Result<TableName> {
+        let name = t.table_name()?;
+        if self.names().any(|other| *other.0 == name) {
+            return invalid(-601, format!("the table {} is created twice", name.name));
+        }
+        Ok(name)
+    }
+
+    /// After CREATE VIEW, ALIAS or SYNONYM. The last two are views of a whole table.
+    pub fn create_view(&mut self, t: &mut Tokens, place: &str) -> Result<()> {
+        let name = self.new_name(t)?;
+        let columns = if t.at("(") { t.names()? } else { Vec::new() };
+        let query = if t.eat("FOR") {
+            let start = ["SELECT", "*", "FROM"].map(|it| Token::Word(it.into()));
+            Tokens::new(start.into_iter().chain(std::iter::from_fn(|| t.take())).collect())
+        } else {
+            t.expect("AS").map(|()| t.rest())?
+        };
+        self.views.push(View { name, place: place.into(), columns, query });
+        Ok(())
+    }
+
     /// After CREATE TABLE.
     pub fn create_table(&mut self, t: &mut Tokens) -> Result<()> {
-        let mut table = Table { name: t.table_name()?, ..Table::default() };
-        if self.tables.iter().any(|other| other.name == table.name) {
-            return invalid(-601, format!("the table {} is created twice", table.name.name));
-        }
+        let mut table = Table { name: self.new_name(t)?, ..Table::default() };
         t.expect("(")?;
         loop {
             if t.at_any(&CONSTRAINTS) {

@@ -12,7 +12,7 @@ use crate::backend::{Backend, Dialect};
 use crate::catalog::Catalog;
 use crate::tokens::Tokens;
 use crate::translate::{Action, Insert, Plan, Translator};
-use crate::{Fault, Result, Script, Session, Type, Value, refuse};
+use crate::{Fault, Result, Script, Session, Type, Value, invalid, refuse};
 
 pub enum Place<'a> {
     Memory,
@@ -30,12 +30,15 @@ pub(crate) struct Engine {
     pub codepage: CodePage,
     dialect: Dialect,
     catalog: Catalog,
-    plans: HashMap<(String, Vec<Type>), Arc<Plan>>,
+    plans: HashMap<(String, Vec<Type>, bool), Arc<Plan>>,
     /// Each table's next identity value, which no rollback takes back.
     identities: Vec<i128>,
     has_new_identities: bool,
     in_transaction: bool,
 }
+
+/// Dynamic SQL can make any number of texts.
+const MOST_PLANS: usize = 4096;
 
 /// Statements about storage, authority and remarks, which change no result.
 const PASSED_OVER: [&str; 12] = [
@@ -53,6 +56,21 @@ const PASSED_OVER: [&str; 12] = [
     "SET SCHEMA",
 ];
 
+/// Other statements that are not read to their end.
+const SKIMMED: [&str; 4] = ["CREATE TABLE", "CREATE INDEX", "CREATE UNIQUE", "DROP"];
+
+/// With no terminator after it, such a statement would hide the next.
+fn stands_alone(mut t: Tokens) -> Result<()> {
+    const STARTS: [&str; 5] = ["CREATE", "ALTER TABLE", "INSERT INTO", "DELETE FROM", "UPDATE"];
+    let starts = &STARTS[..if t.at_any(&["GRANT", "REVOKE"]) { 3 } else { 5 }];
+    t.take();
+    t.skip_to(starts);
+    match t.eat_any(starts) {
+        Some(next) => invalid(-104, format!("the statement has no terminator before {next}")),
+        None => Ok(()),
+    }
+}
+
 impl Database {
     pub fn open(
         place: Place,
@@ -65,7 +83,12 @@ impl Database {
         // Tables come first, then their indexes and keys, then rows, so the order of the files does not matter to DDL.
         for script in scripts {
             for (place, mut t) in script.statements()? {
-                if t.eat("CREATE TABLE") {
+                if t.at_any(&PASSED_OVER) || t.at_any(&SKIMMED) {
+                    stands_alone(t.clone()).map_err(|it| at(&place, it))?;
+                }
+                if t.eat_any(&["CREATE VIEW", "CREATE ALIAS", "CREATE SYNONYM"]).is_some() {
+                    catalog.create_view(&mut t, &place).map_err(|it| at(&place, it))?;
+                } else if t.eat("CREATE TABLE") {
                     catalog.create_table(&mut t).map_err(|it| at(&place, it))?;
                     places.push(place);
                 } else if t.at_any(&["CREATE INDEX", "CREATE UNIQUE", "ALTER TABLE"]) {
@@ -99,7 +122,7 @@ impl Database {
         let is_new = database.engine().create(&(schema + &later)).map_err(|it| it.to_string())?;
         let mut session = database.session();
         for (place, t) in changes.into_iter().filter(|_| is_new) {
-            let plan = database.engine().translate(t, &[]);
+            let plan = database.engine().translate(t, &[], false);
             plan.and_then(|plan| session.run(&Arc::new(plan), "", &[]))
                 .map_err(|it| at(&place, it))?;
         }
@@ -191,16 +214,19 @@ impl Engine {
         Ok(true)
     }
 
-    fn translate(&self, t: Tokens, hosts: &[Type]) -> Result<Plan> {
-        Translator::new(t, &self.catalog, self.dialect, self.codepage, hosts).statement()
+    fn translate(&self, t: Tokens, hosts: &[Type], is_dynamic: bool) -> Result<Plan> {
+        Translator::new(t, &self.catalog, self.dialect, self.codepage, hosts).statement(is_dynamic)
     }
 
-    pub fn plan(&mut self, text: &str, hosts: Vec<Type>) -> Result<Arc<Plan>> {
-        let key = (text.to_owned(), hosts);
+    pub fn plan(&mut self, text: &str, hosts: Vec<Type>, is_dynamic: bool) -> Result<Arc<Plan>> {
+        let key = (text.to_owned(), hosts, is_dynamic);
         if let Some(plan) = self.plans.get(&key) {
             return Ok(plan.clone());
         }
-        let plan = Arc::new(self.translate(Tokens::of(text)?, &key.1)?);
+        let plan = Arc::new(self.translate(Tokens::of(text)?, &key.1, is_dynamic)?);
+        if self.plans.len() == MOST_PLANS {
+            self.plans.clear();
+        }
         self.plans.insert(key, plan.clone());
         Ok(plan)
     }
@@ -248,9 +274,14 @@ impl Engine {
     /// Gives the number of rows, and the last one's identity value.
     pub fn insert(&mut self, insert: &Insert, inputs: &[Value]) -> Result<(usize, Option<Value>)> {
         let table = &self.catalog.tables[insert.table];
-        let mut rows = self.backend.query(&insert.rows, inputs)?;
-        for row in &mut rows {
-            if let Some(identity) = table.identity.as_ref().filter(|_| insert.generates_identity) {
+        let mut rows = Vec::new();
+        for (sql, generates_identity) in &insert.rows {
+            rows.extend(
+                self.backend.query(sql, inputs)?.into_iter().map(|it| (it, *generates_identity)),
+            );
+        }
+        for (row, generates_identity) in &mut rows {
+            if let Some(identity) = table.identity.as_ref().filter(|_| *generates_identity) {
                 let next = &mut self.identities[insert.table];
                 if *next > table.columns[identity.column].of.range().1 {
                     return Err(Fault::Code(-359));
@@ -267,7 +298,7 @@ impl Engine {
                 .identity
                 .as_ref()
                 .zip(rows.last())
-                .map(|(identity, row)| row[identity.column].clone()),
+                .map(|(identity, row)| row.0[identity.column].clone()),
         ))
     }
 }

@@ -8,6 +8,7 @@ mod backend;
 mod catalog;
 mod database;
 mod datetime;
+mod register;
 mod script;
 mod session;
 mod tokens;
@@ -16,7 +17,7 @@ mod value;
 
 pub use database::{Database, Place};
 pub use script::Script;
-pub use session::{Outcome, Session};
+pub use session::{Input, Outcome, Session, scoped};
 pub use value::{Type, Value};
 
 #[derive(Debug, PartialEq, Eq)]

@@ -14,6 +14,8 @@ pub enum Token {
     Hex(String),
     /// The input host variable at this index.
     Marker(usize),
+    /// The semicolon, or what `--#SET TERMINATOR` has put in its place.
+    End,
 }
 
 impl fmt::Display for Token {
@@ -23,6 +25,7 @@ impl fmt::Display for Token {
             Self::Delimited(text) => write!(f, "\"{text}\""),
             Self::Text(text) => write!(f, "'{text}'"),
             Self::Hex(text) => write!(f, "X'{text}'"),
+            Self::End => f.write_str(";"),
             Self::Marker(_) => f.write_str("a host variable"),
         }
     }
@@ -41,19 +44,34 @@ fn quoted(text: &str) -> Option<(String, usize)> {
     Some((text[1..end - 1].replace(&quote.repeat(2), quote), end))
 }
 
+fn new_terminator(comment: &str) -> Option<char> {
+    match comment.to_ascii_uppercase().split_whitespace().collect::<Vec<_>>()[..] {
+        ["--#SET", "TERMINATOR", terminator, ..] => terminator.chars().next(),
+        _ => None,
+    }
+}
+
 /// Each token with its line; or the line of a string or comment that does not end.
 pub fn scan(mut text: &str) -> std::result::Result<Vec<(Token, usize)>, usize> {
     const PAIRS: [&str; 7] = ["<=", ">=", "<>", "!=", "¬=", "^=", "||"];
     let (mut tokens, mut line, mut markers) = (Vec::new(), 1, 0);
+    let mut terminator = ';';
     while let Some(first) = text.chars().next() {
         let run = |from: usize, fits: fn(char) -> bool| {
-            text[from..].find(|it| !fits(it)).map_or(text.len(), |len| from + len)
+            text[from..]
+                .find(|it| !fits(it) || it == terminator)
+                .map_or(text.len(), |len| from + len)
         };
         let word = |len: usize| (Some(Token::Word(text[..len].to_uppercase())), len);
         let (token, len) = match first {
             _ if first.is_whitespace() => (None, first.len_utf8()),
-            _ if text.starts_with("--") => (None, run(0, |it| !matches!(it, '\n' | '\r'))),
+            _ if text.starts_with("--") => {
+                let len = text.find(['\n', '\r']).unwrap_or(text.len());
+                terminator = new_terminator(&text[..len]).unwrap_or(terminator);
+                (None, len)
+            }
             _ if text.starts_with("/*") => (None, text[2..].find("*/").ok_or(line)? + 4),
+            _ if first == terminator => (Some(Token::End), first.len_utf8()),
             '\'' => quoted(text).map(|(it, len)| (Some(Token::Text(it)), len)).ok_or(line)?,
             '"' => quoted(text).map(|(it, len)| (Some(Token::Delimited(it)), len)).ok_or(line)?,
             'X' | 'x' if text[1..].starts_with('\'') => {
@@ -117,6 +135,10 @@ impl Tokens {
 
     pub fn since(&self, start: usize) -> Self {
         Self::new(self.all[start..self.position].to_vec())
+    }
+
+    pub fn rest(&self) -> Self {
+        Self::new(self.all[self.position..].to_vec())
     }
 
     pub fn peek(&self) -> Option<&Token> {

@@ -4,7 +4,7 @@ use zreplay_data::CodePage;
 use zreplay_sql::{Database, Place, Session, Type, Value};
 
 fn value(session: &mut Session, text: &str, inputs: &[(Type, Value)]) -> Value {
-    session.execute(text, "", inputs.to_vec()).unwrap().row.remove(0).1
+    session.execute(text, "", inputs.to_vec()).unwrap().rows[0].remove(0).1
 }
 
 fn agrees_with_the_rules(place: Place) {

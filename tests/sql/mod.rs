@@ -1,5 +1,4 @@
-//! Db2's SQL in the region, through COBOL. The expected results follow Db2's rules. Only the scales of decimal products
-//! and quotients have been checked against IBM's SQL Reference, and none against z/OS.
+//! Db2's SQL in the region, through COBOL. docs/sql.md says which of the expected results come from IBM's manuals.
 
 use crate::support::{Project, Run};
 
@@ -18,6 +17,17 @@ const DATA: &str = "
     01 V.
         49 V-LEN PIC S9(4) COMP.
         49 V-TEXT PIC X(20).
+    01 CLOCK PIC X(6).
+    01 S.
+        49 S-LEN PIC S9(4) COMP VALUE 80.
+        49 S-TEXT PIC X(80).
+    01 ARRAYS.
+        05 IDS PIC S9(9) COMP OCCURS 3.
+        05 CODES PIC X(3) OCCURS 3.
+        05 INDS PIC S9(4) COMP OCCURS 3.
+        05 NAMES OCCURS 3.
+            49 NAME-LEN PIC S9(4) COMP.
+            49 NAME-TEXT PIC X(12).
     01 SHOWN PIC -(9)9.
     01 SHOWN-D PIC -(9)9.9(6).
     01 SHOWN-BIG PIC -(29)9.99.";
@@ -40,9 +50,13 @@ fn cobol(statement: &str) -> String {
     if let Some(cobol) = statement.strip_prefix("COBOL ") {
         return folded(cobol);
     }
+    if let Some(text) = statement.strip_prefix("TEXT ") {
+        let words: String = text.split(' ').map(|word| format!("\"{word} \"\n")).collect();
+        return format!("MOVE SPACES TO S-TEXT STRING\n{words}DELIMITED SIZE INTO S-TEXT\n");
+    }
     let target = statement.split_once("INTO :").and_then(|it| it.1.split([' ', ':', ',']).next());
     let shown = match target {
-        None => "DISPLAY 'ok'".into(),
+        None | Some("IDS") => "DISPLAY 'ok'".into(),
         Some(name @ ("N" | "H")) => format!("MOVE {name} TO SHOWN DISPLAY SHOWN"),
         Some(name @ ("D" | "BIG")) => format!("MOVE {name} TO SHOWN-{name} DISPLAY SHOWN-{name}"),
         Some("V") => "DISPLAY '[' V-TEXT(1:V-LEN) ']'".into(),
@@ -68,12 +82,13 @@ fn run(project: &Project) -> Run {
     project.zreplay(&["run", "P"])
 }
 
-/// Each line is a statement, and after `=>` what it shows.
+/// Each line is a statement, and after `=>` what it shows. TEXT fills the variable S. The run must also replay.
 fn passes_the_cases(attributes: &str) {
     let lines = CASES.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let cases: Vec<_> = lines.map(|line| line.split_once(" => ").unwrap_or((line, ""))).collect();
     let statements: Vec<_> = cases.iter().map(|case| case.0).collect();
-    let run = run(&project(attributes, SCHEMA, &statements));
+    let project = project(attributes, SCHEMA, &statements);
+    let run = run(&project);
     let mut shown = run.output.lines().map(str::trim);
     let mut wrong = Vec::new();
     for (statement, expected) in cases.into_iter().filter(|case| !case.1.is_empty()) {
@@ -85,6 +100,7 @@ fn passes_the_cases(attributes: &str) {
     assert!(wrong.is_empty(), "{}", wrong[..wrong.len().min(12)].join("\n"));
     assert_eq!(run.output.lines().count(), CASES.matches(" => ").count(), "{}", run.output);
     run.status(0);
+    project.records("run P", 0);
 }
 
 fn postgres() -> String {
@@ -132,9 +148,12 @@ fn what_cannot_be_carried_over_is_refused_by_name() {
         ("SELECT NAME INTO :N FROM EMP WHERE ID = 1", "does not convert"),
         ("SELECT ID INTO :N FROM NOWHERE", "no script creates the table NOWHERE"),
         ("SELECT NAME, COUNT(*) INTO :T, :N FROM EMP", "NAME is neither in GROUP BY"),
-        ("SELECT CURRENT SERVER INTO :T FROM EMP", "`CURRENT SERVER"),
+        ("SELECT CURRENT PATH INTO :T FROM EMP", "`CURRENT PATH"),
+        ("SET CURRENT PRECISION = 'DEC31'", "`SET CURRENT PRECISION"),
+        ("DELETE FROM TOTALS", "changing the view TOTALS"),
+        ("SELECT ID INTO :N FROM PAID WHERE GRADE = 1", "has a column GRADE"),
         ("UPDATE EMP SET ID = ID + 1", "computes a unique key"),
-        ("EXECUTE IMMEDIATE :V", "`EXECUTE IMMEDIATE"),
+        ("PREPARE X ATTRIBUTES :S FROM :S", "PREPARE with ATTRIBUTES"),
         ("ROLLBACK TO SAVEPOINT A", "`TO SAVEPOINT"),
     ] {
         assert!(stops(&project("", SCHEMA, &[statement]), reason).contains("P.cbl:"));
@@ -152,6 +171,8 @@ fn what_cannot_be_carried_over_is_refused_by_name() {
             "CREATE TABLE A (B INT NOT NULL);\nINSERT INTO A VALUES (NULL)",
             "schema.sql:2: Db2 gives SQLCODE -407",
         ),
+        ("CREATE TABLE A (B INT)\nINSERT INTO A VALUES (1)", "no terminator before INSERT INTO"),
+        ("COMMIT; 00000100\nCOMMIT;", "sequence numbers must be in columns 73 to 80"),
         ("//J JOB\n//SYSIN DD DSN=A.B", "schema.sql: the job has no statements"),
         ("INSERT INTO A VALUES ('", "schema.sql:1: a string or comment does not end"),
     ] {
@@ -164,6 +185,27 @@ fn a_job_loads_from_its_sysin() {
     let job = "\u{feff}//J JOB\r\n//SYSTSIN DD *\r\n DSN SYSTEM(X)\r\n/*\r\n//SYSIN DD *,SYMBOLS=JCLONLY\r\n\
                create table <DB>.a (b int); -- a remark\r\ninsert into <DB>.a values (7);\r\n/*\r\n";
     assert_eq!(run(&project("", job, &["SELECT B INTO :N FROM A"])).output.trim(), "7");
+}
+
+#[test]
+fn a_script_loads_however_it_was_saved() {
+    let script = "CREATE TABLE A (B VARCHAR(9));\n\nINSERT INTO A VALUES ('X;#');\nCOMMIT;\n";
+    let numbered = |text: &str| -> String {
+        text.lines().zip(1..).map(|(line, n)| format!("{line:72}{n:06}00\n")).collect()
+    };
+    let continued =
+        format!("CREATE TABLE A (B CHAR(3));\n{:>72}\n;#');", "INSERT INTO A VALUES ('X");
+    for script in [
+        format!("\u{feff}{}\u{1a}\r\n", script.replace('\n', "\r\n")),
+        numbered(script),
+        numbered(&continued),
+        numbered(&format!("//j job\n//go.sysin dd data\n{script}/*")),
+        format!("--#SET TERMINATOR #\nCOMMIT#\n{}", script.replace(";\n", "#\n")),
+        format!("--#set terminator ?\nCOMMIT?\n--#SET TERMINATOR ;\n{script}"),
+    ] {
+        let project = project("", &script, &["SELECT B INTO :V FROM A"]);
+        assert_eq!(run(&project).output.trim(), "[X;#]", "{script}");
+    }
 }
 
 #[test]

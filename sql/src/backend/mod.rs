@@ -9,7 +9,9 @@
 //! | `z_digits(a, len)` | The digits of a, as text |
 //! | `z_pad(text, len)` | Text of exactly that length |
 //! | `z_like(text, pattern)` | Whether it matches. The pattern's wildcards are `%` and `_` |
+//! | `z_warn(result, a, b, n)` | The result. Sets SQLWARNn if a and b differ |
 //! | `z_days(date)`, `z_date(days)`, `z_months(date, n)` | The day's number from 0001-01-01, and back; n months on |
+//! | `z_micros(timestamp)`, `z_timestamp(micros)` | The microseconds from the start of day 0, and back |
 //!
 //! Each EBCDIC byte is held as the character U+0100 plus its value. So binary order is EBCDIC's, X'00' can be stored,
 //! and no character of a value has a meaning in SQL.
@@ -37,6 +39,8 @@ pub trait Backend: Send {
     fn query(&mut self, sql: &str, inputs: &[Value]) -> Result<Vec<Vec<Value>>>;
     /// Gives the number of rows changed.
     fn change(&mut self, sql: &str, inputs: &[Value]) -> Result<usize>;
+    /// The flags of SQLWARN that have been set since the last time: bit n is SQLWARNn.
+    fn take_warnings(&mut self) -> u8;
 }
 
 pub fn stored(bytes: &[u8]) -> String {

@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 use std::error::Error as _;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use postgres::error::SqlState;
@@ -17,7 +20,10 @@ use crate::{Fault, Result, Value, refuse};
 pub struct Postgres {
     client: Client,
     prepared: HashMap<String, Statement>,
+    warnings: Arc<AtomicU8>,
 }
+
+const MOST_PREPARED: usize = 4096;
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
@@ -97,17 +103,29 @@ impl Postgres {
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(Duration::from_secs(10));
         }
+        let warnings = Arc::new(AtomicU8::new(0));
+        let set = warnings.clone();
+        config.notice_callback(move |notice| {
+            if let Some(Ok(flag @ 0..8)) =
+                notice.message().strip_prefix("SQLWARN").map(str::parse::<u8>)
+            {
+                set.fetch_or(1 << flag, Relaxed);
+            }
+        });
         let mut client = config.connect(NoTls)?;
         let encoding: String = client.query_one("SHOW server_encoding", &[])?.try_get(0)?;
         if encoding != "UTF8" {
             return refuse(format!("a PostgreSQL database in {encoding}; it needs UTF8"));
         }
         client.batch_execute(include_str!("postgresql.sql"))?;
-        Ok(Self { client, prepared: HashMap::new() })
+        Ok(Self { client, prepared: HashMap::new(), warnings })
     }
 
     fn prepare(&mut self, sql: &str, inputs: usize) -> Result<Statement> {
         if !self.prepared.contains_key(sql) {
+            if self.prepared.len() == MOST_PREPARED {
+                self.prepared.clear();
+            }
             self.prepared
                 .insert(sql.into(), self.client.prepare_typed(sql, &vec![Type::TEXT; inputs])?);
         }
@@ -116,6 +134,10 @@ impl Postgres {
 }
 
 impl Backend for Postgres {
+    fn take_warnings(&mut self) -> u8 {
+        self.warnings.swap(0, Relaxed)
+    }
+
     fn batch(&mut self, sql: &str) -> Result<()> {
         Ok(self.client.batch_execute(sql)?)
     }

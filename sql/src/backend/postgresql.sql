@@ -22,3 +22,11 @@ CREATE FUNCTION pg_temp.z_date(numeric) RETURNS numeric STABLE LANGUAGE sql
 CREATE FUNCTION pg_temp.z_months(numeric, numeric) RETURNS numeric STABLE LANGUAGE sql
     AS $$ SELECT to_char(make_date(1, 1, $1::integer % 100) + make_interval(months => pg_temp.z_fit(
         $1::integer / 10000 * 12 + $1::integer / 100 % 100 - 13 + $2, 0, 119987, -183)::integer), 'YYYYMMDD')::numeric $$;
+CREATE FUNCTION pg_temp.z_warn(numeric, numeric, numeric, integer) RETURNS numeric STABLE STRICT LANGUAGE plpgsql
+    AS $$ BEGIN IF $2 <> $3 THEN RAISE INFO 'SQLWARN%', $4; END IF; RETURN $1; END $$;
+CREATE FUNCTION pg_temp.z_micros(numeric) RETURNS numeric IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN
+    RETURN ((pg_temp.z_days(div($1, 1e12)) * 24 + mod(div($1, 1e10), 100)) * 60 + mod(div($1, 1e8), 100)) * 6e7
+        + mod($1, 1e8); END $$;
+CREATE FUNCTION pg_temp.z_timestamp(numeric) RETURNS numeric STABLE LANGUAGE plpgsql AS $$ BEGIN
+    RETURN pg_temp.z_date(div($1, 864e8)) * 1e12 + mod(div($1, 36e8), 24) * 1e10 + mod(div($1, 6e7), 60) * 1e8
+        + mod($1, 6e7); END $$;

@@ -1,6 +1,9 @@
 //! SQLite. Its own numbers are too small, so each is a blob of 16 bytes that sorts as the number does.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ethnum::I256;
 use jiff::Span;
@@ -14,13 +17,14 @@ use super::{
     ARITHMETIC_EXCEPTION, Backend, CHECK_FAILED, DUPLICATE_KEY, NO_PARENT, NULL_NOT_ALLOWED,
     RAISED, ebcdic, raised, stored,
 };
-use crate::datetime::{OUT_OF_RANGE, date_number, date_of};
+use crate::datetime::{DATE_UNIT, OUT_OF_RANGE, TIME_UNIT, date_number, date_of};
 use crate::{Fault, Result, Value};
 
 const OVERFLOW: Fault = Fault::Code(ARITHMETIC_EXCEPTION);
 const DAY_ZERO: Date = Date::constant(0, 12, 31);
 
-pub struct Sqlite(Connection);
+/// With the warnings that `z_warn` has set.
+pub struct Sqlite(Connection, Arc<AtomicU8>);
 
 pub fn blob(number: i128) -> [u8; 16] {
     (number ^ i128::MIN).to_be_bytes()
@@ -122,6 +126,19 @@ fn primitive(name: &str, arguments: &[Value]) -> Result<Stored> {
         ("fit", &[.., N(code)]) => return Err(Fault::Code(code as i32)),
         ("days", &[N(date)]) => (date_of(date)? - DAY_ZERO).get_days().into(),
         ("date", &[N(days)]) => later(DAY_ZERO, Span::try_days, days)?,
+        ("micros", &[N(timestamp)]) => {
+            let days = i128::from((date_of(timestamp / DATE_UNIT)? - DAY_ZERO).get_days());
+            let field = |place| timestamp / TIME_UNIT / place % 100;
+            (((days * 24 + field(10_000)) * 60 + field(100)) * 60 + field(1)) * TIME_UNIT
+                + timestamp % TIME_UNIT
+        }
+        ("timestamp", &[N(micros)]) => {
+            let minutes = micros / (60 * TIME_UNIT);
+            let date = later(DAY_ZERO, Span::try_days, minutes / 1440)?;
+            date * DATE_UNIT
+                + (minutes / 60 % 24 * 100 + minutes % 60) * 100 * TIME_UNIT
+                + micros % (60 * TIME_UNIT)
+        }
         ("months", &[N(date), N(count)]) => later(date_of(date)?, Span::try_months, count)?,
         _ => return Err(Fault::Stop(format!("z_{name} was given the wrong types"))),
     };
@@ -156,9 +173,21 @@ impl Sqlite {
     pub fn open(file: Option<&Path>) -> Result<Self> {
         let connection = file.map_or_else(Connection::open_in_memory, Connection::open)?;
         let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
-        for name in
-            ["int", "num", "digits", "pad", "add", "mod", "muldiv", "fit", "days", "date", "months"]
-        {
+        for name in [
+            "int",
+            "num",
+            "digits",
+            "pad",
+            "add",
+            "mod",
+            "muldiv",
+            "fit",
+            "days",
+            "date",
+            "months",
+            "micros",
+            "timestamp",
+        ] {
             connection.create_scalar_function(
                 &*format!("z_{name}"),
                 -1,
@@ -179,15 +208,27 @@ impl Sqlite {
             };
             Ok(characters(0)?.zip(characters(1)?).map(|(text, pattern)| is_like(&text, &pattern)))
         })?;
+        let warnings = Arc::new(AtomicU8::new(0));
+        let set = warnings.clone();
+        connection.create_scalar_function("z_warn", 4, flags, move |context| {
+            if context.get_raw(0) != ValueRef::Null && context.get_raw(1) != context.get_raw(2) {
+                set.fetch_or(1 << context.get::<u8>(3)?, Relaxed);
+            }
+            context.get::<Stored>(0)
+        })?;
         connection.create_aggregate_function("z_sum", 1, flags, Sum)?;
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA locking_mode = EXCLUSIVE")?;
         connection.busy_timeout(std::time::Duration::ZERO)?;
         connection.set_prepared_statement_cache_capacity(512);
-        Ok(Self(connection))
+        Ok(Self(connection, warnings))
     }
 }
 
 impl Backend for Sqlite {
+    fn take_warnings(&mut self) -> u8 {
+        self.1.swap(0, Relaxed)
+    }
+
     fn batch(&mut self, sql: &str) -> Result<()> {
         Ok(self.0.execute_batch(sql)?)
     }

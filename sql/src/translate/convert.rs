@@ -5,8 +5,13 @@ use zreplay_data::ebcdic::BLANK;
 
 use super::{Conversion, Expression, Origin, Translator};
 use crate::backend::{ARITHMETIC_EXCEPTION, stored};
+use crate::datetime::{DATE_UNIT, TIME_UNIT};
 use crate::value::{MOST_DIGITS, power};
 use crate::{Fault, Result, Type, Value, datetime, invalid, refuse};
+
+/// The flags of SQLWARN.
+const MONTH_END: u8 = 6;
+const LOST_DIGITS: u8 = 7;
 
 /// What fits 128 bits.
 const WIDEST: u8 = 38;
@@ -168,12 +173,8 @@ impl Translator<'_> {
                 let text = self.iso(&from)?;
                 return self.cast(text, to, codes);
             }
-            (Type::Timestamp, ..) if to == Type::Date => {
-                self.muldiv(&from.sql, 1, datetime::DATE_UNIT)
-            }
-            (Type::Timestamp, ..) if to == Type::Time => {
-                self.digit_group(&from.sql, datetime::TIME_UNIT, 6)
-            }
+            (Type::Timestamp, ..) if to == Type::Date => self.muldiv(&from.sql, 1, DATE_UNIT),
+            (Type::Timestamp, ..) if to == Type::Time => self.digit_group(&from.sql, TIME_UNIT, 6),
             (of, ..) => match of.digits().zip(to.digits()) {
                 Some(((_, from_scale), (_, scale))) => {
                     self.within(&self.rescaled(&from.sql, from_scale, scale), to.range(), codes.0)
@@ -182,6 +183,33 @@ impl Translator<'_> {
             },
         };
         Ok(Expression::new(sql, to))
+    }
+
+    pub(super) fn is_untyped(&self, it: &Expression) -> bool {
+        matches!(it.origin, Origin::Slot(index) if self.slots[index].is_untyped)
+    }
+
+    pub(super) fn marker_as(&mut self, marker: Expression, to: Type) -> Result<Expression> {
+        if let Origin::Slot(index) = marker.origin {
+            self.slots[index].is_untyped = false;
+        }
+        self.cast(marker, to, (-302, -302))
+    }
+
+    /// Among numbers, a parameter marker has the type of the others, so its value may lose decimals.
+    fn with_typed_markers(&mut self, all: Vec<Expression>) -> Result<Vec<Expression>> {
+        if !all.iter().any(|it| self.is_untyped(it)) {
+            return Ok(all);
+        }
+        let mut typed = all.iter().filter(|it| !self.is_untyped(it));
+        match typed.try_fold(Type::Null, |of, it| common_type(of, it.of))? {
+            Type::Null => invalid(-417, "only parameter markers meet here, and none has a CAST"),
+            of if of.digits().is_none() => Ok(all),
+            of => all
+                .into_iter()
+                .map(|it| if self.is_untyped(&it) { self.marker_as(it, of) } else { Ok(it) })
+                .collect(),
+        }
     }
 
     pub(super) fn assigned(&mut self, from: Expression, to: Type) -> Result<String> {
@@ -195,12 +223,14 @@ impl Translator<'_> {
 
     /// The SQL of each, as their common type.
     pub(super) fn unified(&mut self, all: Vec<Expression>) -> Result<(Vec<String>, Type)> {
+        let all = self.with_typed_markers(all)?;
         let of = all.iter().try_fold(Type::Null, |of, it| common_type(of, it.of))?;
         Ok((all.into_iter().map(|it| self.widened(it, of)).collect::<Result<_>>()?, of))
     }
 
     /// The SQL of each, in forms that the back end compares as Db2 would the values.
     pub(super) fn comparable(&mut self, all: Vec<Expression>) -> Result<Vec<String>> {
+        let all = self.with_typed_markers(all)?;
         let of = all.iter().try_fold(Type::Null, |of, it| common_type(of, it.of))?;
         let mut form = |it: Expression| match (of.text_len(), it.of.digits().zip(of.digits())) {
             (Some(len), _) if it.of == Type::Char(len) => Ok(it.sql),
@@ -237,21 +267,44 @@ impl Translator<'_> {
         Ok(Expression::new(format!("({})", pieces.join(" || ")), Type::Char(from.of.iso(0).len())))
     }
 
+    fn warning(&self, result: &str, a: &str, b: &str, flag: u8) -> String {
+        self.dialect.call("warn", &[result, a, b, &flag.to_string()])
+    }
+
+    /// The copy in 15 digits that Db2 multiplies or divides by.
+    fn shortened(&self, long: &Expression, (precision, scale): (u8, u8)) -> Expression {
+        let kept = scale.saturating_sub(precision - 15);
+        let cut = self.rescaled(&long.sql, scale, kept);
+        let sql = self.warning(&cut, &self.rescaled(&cut, kept, scale), &long.sql, LOST_DIGITS);
+        self.checked(&sql, Type::Decimal(15, kept))
+    }
+
     /// By the rules of DEC15, the default.
     pub(super) fn arithmetic(
-        &self,
-        a: &Expression,
+        &mut self,
+        a: Expression,
         operator: &str,
-        b: &Expression,
+        b: Expression,
     ) -> Result<Expression> {
-        let Some(((p, s), (q, t))) = a.digits().zip(b.digits()) else {
-            return refuse(format!("{} {operator} {}", a.of, b.of));
+        let mut both = self.with_typed_markers(vec![a, b])?;
+        let digits = |both: &[Expression]| match both[0].digits().zip(both[1].digits()) {
+            Some(digits) => Ok(digits),
+            None => refuse(format!("{} {operator} {}", both[0].of, both[1].of)),
         };
-        let integer = match (a.of, b.of) {
+        let integer = match (both[0].of, both[1].of) {
             (Type::Integer(a), Type::Integer(b)) => Some(Type::Integer(a.max(b).max(4))),
             _ => None,
         };
-        let (d, limit) = (self.dialect, if p.max(q) > 15 { MOST_DIGITS } else { 15 });
+        let (first, second) = digits(&both)?;
+        let (d, limit) = (self.dialect, if first.0.max(second.0) > 15 { MOST_DIGITS } else { 15 });
+        match operator {
+            _ if integer.is_some() || second.0 <= 15 => {}
+            "*" if (16..second.0).contains(&first.0) => both[0] = self.shortened(&both[0], first),
+            "*" if first.0 <= 15 => {}
+            "*" | "/" => both[1] = self.shortened(&both[1], second),
+            _ => {}
+        }
+        let (((p, s), (q, t)), a, b) = (digits(&both)?, &both[0], &both[1]);
         let (sql, precision, scale) = match operator {
             "+" | "-" => {
                 let scale = s.max(t);
@@ -264,9 +317,6 @@ impl Translator<'_> {
                     ],
                 );
                 (sum, ((p - s).max(q - t) + scale + 1).min(limit), scale)
-            }
-            "*" if integer.is_none() && p.min(q) > 15 => {
-                return refuse("multiplying two decimals of more than 15 digits");
             }
             "*" => {
                 let scale = (s + t).min(limit);
@@ -286,9 +336,8 @@ impl Translator<'_> {
                 )
             }
             _ if integer.is_some() => (d.call("muldiv", &[&a.sql, &d.number(1), &b.sql]), 0, 0),
-            _ if q > 15 => return refuse("dividing by a decimal of more than 15 digits"),
             _ => {
-                let room = if limit == 15 { 15 } else { 29 + q % 2 - q };
+                let room = if limit == 15 || second.0 > 15 { 15 } else { 29 + q % 2 - q };
                 let Some(scale) = room.checked_sub(p - s + t) else {
                     return invalid(
                         -419,
@@ -303,7 +352,14 @@ impl Translator<'_> {
         Ok(self.checked(&sql, integer.unwrap_or(Type::Decimal(precision, scale))))
     }
 
-    /// A date or timestamp, and a labeled duration in days, months or years.
+    /// The seconds in a time duration.
+    pub(super) fn seconds(&self, sql: &str) -> String {
+        let d = self.dialect;
+        let part = |unit, seconds| self.muldiv(&self.digit_group(sql, unit, 2), seconds, 1);
+        d.call("add", &[&part(10_000, 3600), &d.call("add", &[&part(100, 60), &part(1, 1)])])
+    }
+
+    /// A date or timestamp, and a labeled duration.
     pub(super) fn moved(
         &mut self,
         from: Expression,
@@ -315,17 +371,36 @@ impl Translator<'_> {
         let (Type::Date | Type::Timestamp, Some((_, scale))) = (from.of, count.of.digits()) else {
             return refuse(format!("adding {} {unit} to {}", count.of, from.of));
         };
-        let times = if unit.starts_with("YEAR") { 12 } else { 1 };
+        let micros = match unit {
+            "HOUR" => 3600 * TIME_UNIT,
+            "MINUTE" => 60 * TIME_UNIT,
+            "SECOND" => TIME_UNIT,
+            "MICROSECOND" => 1,
+            _ => 0,
+        };
+        if micros > 0 {
+            if from.of == Type::Date || scale > 0 {
+                return refuse(format!("adding {} {unit} to {}", count.of, from.of));
+            }
+            let micros = self.muldiv(&count.sql, sign * micros, 1);
+            let later = d.call("add", &[&d.call("micros", &[&from.sql]), &micros]);
+            return Ok(Expression::new(d.call("timestamp", &[&later]), from.of));
+        }
+        let times = if unit == "YEAR" { 12 } else { 1 };
         let count = self.muldiv(&self.rescaled(&count.sql, scale, 0), sign * times, 1);
         let date = self.widened(from.clone(), Type::Date)?;
-        let mut sql = match unit.starts_with("DAY") {
+        let mut sql = match unit == "DAY" {
             true => d.call("date", &[&d.call("add", &[&d.call("days", &[&date]), &count])]),
-            false => d.call("months", &[&date, &count]),
+            false => {
+                let moved = d.call("months", &[&date, &count]);
+                let day = |date| self.digit_group(date, 1, 2);
+                self.warning(&moved, &day(&moved), &day(&date), MONTH_END)
+            }
         };
         if from.of == Type::Timestamp {
             sql = d.call(
                 "add",
-                &[&self.muldiv(&sql, datetime::DATE_UNIT, 1), &self.digit_group(&from.sql, 1, 12)],
+                &[&self.muldiv(&sql, DATE_UNIT, 1), &self.digit_group(&from.sql, 1, 12)],
             );
         }
         Ok(Expression::new(sql, from.of))

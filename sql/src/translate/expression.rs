@@ -4,9 +4,14 @@ use super::convert::common_type;
 use super::{Expression, Origin, Source, Translator, bounded};
 use crate::backend::stored;
 use crate::catalog::data_type;
+use crate::register::Register;
 use crate::tokens::Token;
 use crate::value::MOST_DIGITS;
 use crate::{Result, Type, Value, invalid, refuse};
+
+const UNITS: [&str; 7] = ["YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "MICROSECOND"];
+/// Hours, minutes and seconds.
+const TIME_DURATION: Type = Type::Decimal(6, 0);
 
 fn truth(sql: String) -> Expression {
     Expression::new(format!("({sql})"), Type::Truth)
@@ -132,11 +137,18 @@ impl Translator<'_> {
         let mut left = self.product()?;
         while let Some(operator) = self.t.eat_any(&["+", "-"]) {
             let right = self.product()?;
-            left = match self.t.eat_any(&["DAY", "DAYS", "MONTH", "MONTHS", "YEAR", "YEARS"]) {
+            let sign = if operator == "-" { -1 } else { 1 };
+            let unit = self.t.word(0).strip_suffix('S').unwrap_or(self.t.word(0));
+            left = match UNITS.into_iter().find(|it| *it == unit) {
                 Some(unit) => {
-                    self.moved(left, if operator == "-" { -1 } else { 1 }, &right, unit)?
+                    self.t.take();
+                    self.moved(left, sign, &right, unit)?
                 }
-                None => self.arithmetic(&left, operator, &right)?,
+                None if (left.of, right.of) == (Type::Timestamp, TIME_DURATION) => {
+                    let seconds = Expression::new(self.seconds(&right.sql), TIME_DURATION);
+                    self.moved(left, sign, &seconds, "SECOND")?
+                }
+                None => self.arithmetic(left, operator, right)?,
             };
             bounded(&left.sql)?;
         }
@@ -148,7 +160,7 @@ impl Translator<'_> {
         while let Some(operator) = self.t.eat_any(&["*", "/", "||", "CONCAT"]) {
             let right = self.signed()?;
             left = match operator {
-                "*" | "/" => self.arithmetic(&left, operator, &right)?,
+                "*" | "/" => self.arithmetic(left, operator, right)?,
                 _ => concatenated(&left, &right)?,
             };
             bounded(&left.sql)?;
@@ -174,8 +186,8 @@ impl Translator<'_> {
     }
 
     fn primary(&mut self) -> Result<Expression> {
-        if let Some(of) = self.register()? {
-            return Ok(self.slot(Source::Now(of), of));
+        if let Some((source, of)) = self.register()? {
+            return Ok(self.slot(source, of));
         } else if self.t.eat("NULL") {
             return Ok(self.constant(Value::Null, Type::Null));
         } else if self.t.eat("CASE") {
@@ -226,13 +238,19 @@ impl Translator<'_> {
         Ok(Expression::new(sql, column.of))
     }
 
-    fn register(&mut self) -> Result<Option<Type>> {
+    fn register(&mut self) -> Result<Option<(Source, Type)>> {
+        if self.t.eat_any(&["CURRENT TIME ZONE", "CURRENT TIMEZONE", "CURRENT_TIMEZONE"]).is_some()
+        {
+            return Ok(Some((Source::TimeZone, TIME_DURATION)));
+        } else if let Some(register) = Register::read(&mut self.t) {
+            return Ok(Some((Source::Register(register), register.of())));
+        }
         for of in [Type::Date, Type::Time, Type::Timestamp] {
             if self.t.eat(&format!("CURRENT {of}")) || self.t.eat(&format!("CURRENT_{of}")) {
-                return Ok(Some(of));
+                return Ok(Some((Source::Now(of), of)));
             }
         }
-        if self.t.at_any(&["CURRENT", "USER", "SESSION_USER", "NEXT VALUE", "PREVIOUS VALUE"]) {
+        if self.t.at_any(&["CURRENT", "NEXT VALUE", "PREVIOUS VALUE"]) {
             return self.t.unsupported();
         }
         Ok(None)

@@ -70,15 +70,24 @@ impl Translator<'_> {
             ("AVG", Type::Integer(_)) => {
                 self.checked(&d.call("muldiv", &[&sum, &d.number(1), &count]), total)
             }
-            ("AVG", Type::Decimal(precision @ ..=15, scale)) => {
-                let mean = d.call("muldiv", &[&sum, &d.number(power(15 - precision)), &count]);
-                Expression::new(mean, Type::Decimal(15, 15 - precision + scale))
+            ("AVG", Type::Decimal(precision, scale)) => {
+                let (digits, decimals) = match precision {
+                    ..=15 => (15, 15 - precision + scale),
+                    _ => (MOST_DIGITS, (28 + scale).saturating_sub(precision)),
+                };
+                let up = d.number(power(decimals.saturating_sub(scale)));
+                let mean = d.call("muldiv", &[&sum, &up, &count]);
+                let mean = self.rescaled(&mean, scale.saturating_sub(decimals), 0);
+                Expression::new(mean, Type::Decimal(digits, decimals))
             }
             _ => return refuse(format!("the function {name}({of})")),
         })
     }
 
     pub(super) fn explicit_cast(&mut self, from: Expression, to: Type) -> Result<Expression> {
+        if self.is_untyped(&from) {
+            return self.marker_as(from, to);
+        }
         if from.of.text_len().zip(to.text_len()).is_some_and(|(len, room)| len > room) {
             return refuse(format!("casting {} to the shorter {to}", from.of));
         }

@@ -6,6 +6,7 @@ mod function;
 mod query;
 mod schema;
 mod statement;
+mod view;
 
 use zreplay_data::CodePage;
 
@@ -13,6 +14,7 @@ pub use statement::{Action, Change, Insert, Plan};
 
 use crate::backend::Dialect;
 use crate::catalog::Catalog;
+use crate::register::Register;
 use crate::tokens::Tokens;
 use crate::{Fault, Result, Type, Value, refuse};
 
@@ -43,11 +45,16 @@ impl Expression {
 pub struct Slot {
     pub source: Source,
     pub conversions: Vec<Conversion>,
+    /// A parameter marker of dynamic SQL with no CAST, which takes its type from what it meets.
+    is_untyped: bool,
 }
 
+#[derive(PartialEq)]
 pub enum Source {
     Host(usize),
     Now(Type),
+    TimeZone,
+    Register(Register),
     LastIdentity,
 }
 
@@ -99,6 +106,7 @@ pub struct Translator<'a> {
     common_tables: Vec<(String, Relation)>,
     aliases: usize,
     depth: usize,
+    is_dynamic: bool,
 }
 
 impl<'a> Translator<'a> {
@@ -121,6 +129,7 @@ impl<'a> Translator<'a> {
             common_tables,
             aliases: 0,
             depth: 0,
+            is_dynamic: false,
         }
     }
 
@@ -161,8 +170,14 @@ impl<'a> Translator<'a> {
     }
 
     fn slot(&mut self, source: Source, of: Type) -> Expression {
-        self.slots.push(Slot { source, conversions: Vec::new() });
-        let index = self.slots.len() - 1;
+        // The rows of a long INSERT share the time.
+        let shared = matches!(source, Source::Now(_))
+            .then(|| self.slots.iter().position(|it| it.source == source));
+        let index = shared.flatten().unwrap_or_else(|| {
+            let is_untyped = self.is_dynamic && matches!(source, Source::Host(_));
+            self.slots.push(Slot { source, conversions: Vec::new(), is_untyped });
+            self.slots.len() - 1
+        });
         Expression { sql: self.dialect.parameter(index, of), of, origin: Origin::Slot(index) }
     }
 

@@ -1,7 +1,8 @@
 //! Queries.
 
 use super::convert::common_type;
-use super::{Expression, Range, Relation, Scope, Translator, bounded, joined};
+use super::{Expression, Relation, Scope, Translator, bounded, joined};
+use crate::catalog::Named;
 use crate::tokens::Token;
 use crate::{Result, Type, invalid, refuse};
 
@@ -68,7 +69,7 @@ impl Select {
         format!("SELECT {items} FROM {from} WHERE {filter}{grouping}{order}{limit}")
     }
 
-    fn relation(&self) -> Relation {
+    pub(super) fn relation(&self) -> Relation {
         let columns = self.items.iter().map(|(name, item)| (name.clone(), item.of)).collect();
         Relation { sql: self.sql(), columns, table: None }
     }
@@ -222,7 +223,7 @@ impl Translator<'_> {
         Ok(if is_distinct { self.distinct(&select) } else { select })
     }
 
-    fn new_name(&mut self) -> Result<Option<String>> {
+    pub(super) fn new_name(&mut self) -> Result<Option<String>> {
         let is_named = self.t.eat("AS") || self.t.at_name() && !self.t.at_any(&FOLLOWERS);
         is_named.then(|| self.t.name()).transpose()
     }
@@ -334,7 +335,7 @@ impl Translator<'_> {
         Relation { sql: format!("t{index}"), columns, table: Some(index) }
     }
 
-    pub(super) fn table_reference(&mut self) -> Result<(String, Option<usize>)> {
+    fn table_reference(&mut self) -> Result<(String, Option<usize>)> {
         if self.t.at_any(&["FINAL TABLE", "OLD TABLE", "TABLE", "XMLTABLE", "UNNEST"]) {
             return self.t.unsupported();
         }
@@ -359,19 +360,16 @@ impl Translator<'_> {
                         table: None,
                     }
                 }
-                None => self.table(self.catalog.find(&wanted)?),
+                None => match self.catalog.resolve(&wanted)? {
+                    Named::Table(index) => self.table(index),
+                    Named::View(view) => self.view(view)?.0,
+                },
             };
             (wanted.name, relation)
         };
         bounded(&relation.sql)?;
         let name = self.new_name()?.unwrap_or(name);
-        self.aliases += 1;
-        let alias = format!("r{}", self.aliases);
-        self.scope().ranges.push(Range {
-            name,
-            prefix: format!("{alias}."),
-            columns: relation.columns,
-        });
+        let alias = self.add_range(name, relation.columns);
         Ok((format!("{} AS {alias}", relation.sql), relation.table))
     }
 }

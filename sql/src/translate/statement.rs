@@ -1,8 +1,9 @@
 //! Whole statements.
 
 use super::query::Select;
-use super::{Expression, Slot, Source, Translator, joined};
+use super::{Conversion, Expression, Slot, Source, Translator, joined};
 use crate::catalog::{Column, Initial, Table};
+use crate::register::Register;
 use crate::{Fault, Result, Type, Value, invalid, refuse};
 
 pub struct Plan {
@@ -19,12 +20,15 @@ pub enum Action {
     Open(Open),
     Insert(Insert),
     Change(Change),
+    /// With the query for its new value.
+    Set(Register, String),
 }
 
 pub struct Open {
     pub sql: String,
     pub columns: Vec<Type>,
     pub is_held: bool,
+    pub has_rowsets: bool,
     /// If its rows can be changed, each has its row's identifier as a last column.
     pub table: Option<usize>,
     /// For FOR UPDATE and WITH HOLD: what reads one row again, by an identifier after the slots.
@@ -33,11 +37,13 @@ pub struct Open {
 
 /// The rows are read whole before any is inserted.
 pub struct Insert {
-    pub rows: String,
+    /// Each query, and whether its rows need identity values.
+    pub rows: Vec<(String, bool)>,
     pub sql: String,
     pub table: usize,
-    pub generates_identity: bool,
     pub has_values: bool,
+    /// Otherwise a row of host arrays that fails leaves the others in.
+    pub is_atomic: bool,
 }
 
 pub struct Change {
@@ -49,14 +55,19 @@ pub struct Change {
     pub orphan_code: Option<i32>,
     /// Db2 checks unique keys after the last row, and the back ends after each.
     pub shifts_keys: bool,
+    /// Db2 empties a table that is no parent without counting its rows.
+    pub is_mass_delete: bool,
 }
 
 impl Translator<'_> {
-    pub fn statement(mut self) -> Result<Plan> {
+    pub fn statement(mut self, is_dynamic: bool) -> Result<Plan> {
+        self.is_dynamic = is_dynamic;
         let action = if self.t.eat("INSERT INTO") {
             Action::Insert(self.insert()?)
         } else if self.t.at_any(&["UPDATE", "DELETE FROM"]) {
             Action::Change(self.change()?)
+        } else if self.t.eat("SET") {
+            self.set_register()?
         } else if self.t.eat("DECLARE") {
             Action::Open(self.cursor()?)
         } else if self.t.eat("VALUES") {
@@ -90,6 +101,32 @@ impl Translator<'_> {
         self.advice()?;
         self.t.end()?;
         Ok(Plan { action, slots: self.slots })
+    }
+
+    fn set_register(&mut self) -> Result<Action> {
+        let start = self.t.position;
+        let named =
+            if self.t.eat("SCHEMA") { Some(Register::Schema) } else { Register::read(&mut self.t) };
+        let Some(register) = named.filter(|it| ![Register::User, Register::Server].contains(it))
+        else {
+            self.t.position = start - 1;
+            return self.t.unsupported();
+        };
+        self.t.eat("=");
+        let is_name = self.t.at_name()
+            && !self.t.at("DEFAULT")
+            && Register::read(&mut self.t.rest()).is_none();
+        let value = if register == Register::Schema && is_name {
+            let name = self.t.name()?;
+            self.constant(Value::Text(self.encoded(&name)?), Type::Varchar(name.len()))
+        } else {
+            self.value()?
+        };
+        let Some(len) = value.of.text_len() else {
+            return refuse(format!("{} in a register", value.of));
+        };
+        let value = self.converted(value, Conversion::Trim(false, true), Type::Varchar(len))?;
+        Ok(Action::Set(register, format!("SELECT {}", self.assigned(value, register.of())?)))
     }
 
     /// Clauses that change no result while one task at a time holds the data.
@@ -129,11 +166,17 @@ impl Translator<'_> {
         let mut is_read_only =
             self.t.eat_any(&["INSENSITIVE SCROLL", "NO SCROLL"]) == Some("INSENSITIVE SCROLL");
         self.t.expect("CURSOR")?;
-        let is_held = self.t.eat_any(&["WITH HOLD", "WITHOUT HOLD"]) == Some("WITH HOLD");
+        const OPTIONS: [&str; 5] = [
+            "WITH HOLD",
+            "WITHOUT HOLD",
+            "WITHOUT RETURN",
+            "WITH ROWSET POSITIONING",
+            "WITHOUT ROWSET POSITIONING",
+        ];
+        let options: Vec<_> = std::iter::from_fn(|| self.t.eat_any(&OPTIONS)).collect();
+        let [is_held, has_rowsets] =
+            ["WITH HOLD", "WITH ROWSET POSITIONING"].map(|it| options.contains(&it));
         self.t.expect("FOR")?;
-        if !self.t.at_any(&["SELECT", "WITH", "("]) {
-            return refuse("a cursor for a prepared statement");
-        }
         let mut select = self.fullselect()?;
         self.advice()?;
         is_read_only |= self.t.eat_any(&["FOR FETCH ONLY", "FOR READ ONLY"]).is_some()
@@ -147,7 +190,14 @@ impl Translator<'_> {
             if is_for_update {
                 return invalid(-511, "FOR UPDATE is given for a result that cannot be changed");
             }
-            return Ok(Open { sql: select.sql(), columns, is_held, table: None, again: None });
+            return Ok(Open {
+                sql: select.sql(),
+                columns,
+                is_held,
+                has_rowsets,
+                table: None,
+                again: None,
+            });
         };
         let row_id = self.dialect.call("num", &[&format!("{prefix}row_id")]);
         select.items.push((String::new(), Expression::new(row_id, Type::Integer(8))));
@@ -157,6 +207,7 @@ impl Translator<'_> {
             sql,
             columns,
             is_held,
+            has_rowsets,
             table: Some(table),
             again: (is_for_update || is_held).then(|| select.sql()),
         })
@@ -186,23 +237,41 @@ impl Translator<'_> {
     }
 
     fn insert(&mut self) -> Result<Insert> {
-        let index = self.catalog.find(&self.t.table_name()?)?;
-        let table = &self.catalog.tables[index];
-        let has_names = self.t.at("(") && !self.t.at("( SELECT");
-        let positions = if has_names {
-            table.positions(&self.t.names()?)?
+        let target = self.target()?;
+        let (index, table) = (target.table, &self.catalog.tables[target.table]);
+        let positions: Vec<_> = if self.t.at("(") && !self.t.at("( SELECT") {
+            self.t.names()?.iter().map(|it| target.position(it)).collect::<Result<_>>()?
         } else {
-            (0..table.columns.len()).collect()
+            target.columns.iter().map(|it| it.1).collect()
         };
         let has_values = self.t.eat("VALUES");
-        let (values, from) = if has_values {
-            self.t.expect("(")?;
-            let values = self.list(Self::value_or_default)?;
-            self.t.expect(")").map(|()| (values, String::new()))?
+        let rows = if has_values {
+            self.list(|it| {
+                it.t.expect("(")?;
+                let values = it.list(Self::value_or_default)?;
+                it.t.expect(")")?;
+                it.new_rows(table, &positions, values, "")
+            })?
         } else {
             let Select { items, from, .. } = Select::over(self.query()?);
-            (items.into_iter().map(|item| Some(item.1)).collect(), format!(" FROM {from}"))
+            let values = items.into_iter().map(|item| Some(item.1)).collect();
+            vec![self.new_rows(table, &positions, values, &format!(" FROM {from}"))?]
         };
+        let is_atomic = self.t.eat("ATOMIC") || !self.t.eat("NOT ATOMIC CONTINUE ON SQLEXCEPTION");
+        let columns = table.columns.iter().enumerate();
+        let names = joined(columns.clone().map(|(n, _)| format!("c{n}")));
+        let bound = joined(columns.map(|(n, it)| self.dialect.parameter(n, it.of)));
+        let sql = format!("INSERT INTO t{index} ({names}) VALUES ({bound})");
+        Ok(Insert { rows, sql, table: index, has_values, is_atomic })
+    }
+
+    fn new_rows(
+        &mut self,
+        table: &Table,
+        positions: &[usize],
+        values: Vec<Option<Expression>>,
+        from: &str,
+    ) -> Result<(String, bool)> {
         if values.len() != positions.len() {
             return invalid(
                 -117,
@@ -210,7 +279,7 @@ impl Translator<'_> {
             );
         }
         let mut given = vec![None; table.columns.len()];
-        for (position, value) in positions.into_iter().zip(values) {
+        for (&position, value) in positions.iter().zip(values) {
             if std::mem::replace(&mut given[position], value).is_some() {
                 return invalid(
                     -121,
@@ -228,22 +297,14 @@ impl Translator<'_> {
             let value = value.map_or_else(|| self.initial(column), Ok)?;
             row.push(self.assigned(value, column.of)?);
         }
-        let names = joined((0..row.len()).map(|n| format!("c{n}")));
-        let bound = joined(
-            table.columns.iter().enumerate().map(|(n, it)| self.dialect.parameter(n, it.of)),
-        );
-        let (rows, sql) = (
-            format!("SELECT {}{from}", joined(row)),
-            format!("INSERT INTO t{index} ({names}) VALUES ({bound})"),
-        );
-        Ok(Insert { rows, sql, table: index, generates_identity, has_values })
+        Ok((format!("SELECT {}{from}", joined(row)), generates_identity))
     }
 
     fn change(&mut self) -> Result<Change> {
         let is_update = self.t.eat_any(&["UPDATE", "DELETE FROM"]) == Some("UPDATE");
-        let (target, Some(index)) = self.table_reference()? else {
-            return refuse("changing anything but a table");
-        };
+        let seen = self.target()?;
+        let (index, alias) = (seen.table, self.range_over(&seen)?);
+        let target = format!("t{index} AS {alias}");
         let (mut sql, mut orphan_code, mut shifts_keys) =
             (format!("DELETE FROM {target}"), Some(-532), false);
         if is_update {
@@ -252,9 +313,9 @@ impl Translator<'_> {
             let before = self.aliases;
             let mut names = Vec::new();
             let assignments = self.list(|it| {
-                names.push(it.column_name()?.1);
-                let position = table.positions(&names[names.len() - 1..])?[0];
+                let position = seen.position(&it.column_name()?.1)?;
                 let column = &table.columns[position];
+                names.push(column.name.clone());
                 it.t.expect("=")?;
                 it.scope().bare.clear();
                 let value = it.value_or_default()?;
@@ -279,23 +340,32 @@ impl Translator<'_> {
             orphan_code = self.orphan_code(index, &names);
         }
         let is_positioned = self.t.eat("WHERE CURRENT OF");
+        let mut conditions = Vec::new();
         if is_positioned {
             self.t.skip_to(&["FOR ROW"]);
-            sql += &format!(" WHERE {}", self.is_current(""));
-        } else if self.t.eat("WHERE") {
-            // Every row is chosen before any is changed.
-            let prefix = self.scope().ranges[0].prefix.clone();
-            sql += &format!(
-                " WHERE row_id IN (SELECT {prefix}row_id FROM {target} WHERE {})",
-                self.condition()?
-            );
+            conditions.push(self.is_current(""));
+        } else {
+            conditions.extend(seen.filter);
+            if self.t.eat("WHERE") {
+                // Every row is chosen before any is changed.
+                let condition = self.condition()?;
+                conditions.push(format!(
+                    "row_id IN (SELECT {alias}.row_id FROM {target} WHERE {condition})"
+                ));
+            }
         }
+        if !conditions.is_empty() {
+            sql += &format!(" WHERE {}", conditions.join(" AND "));
+        }
+        let mut keys = self.catalog.tables.iter().flat_map(|it| &it.foreign_keys);
+        let is_parent = keys.any(|key| self.catalog.find(&key.parent) == Ok(index));
         Ok(Change {
             sql,
             table: index,
             is_positioned,
             orphan_code,
             shifts_keys: shifts_keys && !is_positioned,
+            is_mass_delete: !is_update && conditions.is_empty() && !is_parent,
         })
     }
 

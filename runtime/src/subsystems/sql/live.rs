@@ -3,6 +3,7 @@
 use zreplay_calls::ArgKey;
 use zreplay_calls::sql::{self, sqlca};
 use zreplay_data::{Decimal, Encoding, Kind, Numeric, read_number, write_number};
+use zreplay_machine::Area;
 use zreplay_recording::SqlType;
 
 use super::variables::{Element, assign, widest};
@@ -12,6 +13,8 @@ use crate::responder::Request;
 
 const BAD_DECIMAL: i32 = -310;
 const BAD_LENGTH: i32 = -311;
+/// The SQLSTATE that goes with each flag of SQLWARN.
+const WARNINGS: [(usize, &str); 2] = [(6, "01506"), (7, "01554")];
 
 /// An input's declared type, and its value unless it is null.
 pub enum HostInput {
@@ -24,7 +27,9 @@ pub enum HostOutput {
     Null,
     Number(Decimal),
     Text(Vec<u8>),
-    /// A date, time or timestamp, which may be cut without warning down to `shortest`.
+    /// hh.mm.ss, which may lose its seconds.
+    Time(Vec<u8>),
+    /// A date or timestamp, which may be cut without warning down to `shortest`.
     Datetime {
         text: Vec<u8>,
         shortest: usize,
@@ -32,15 +37,50 @@ pub enum HostOutput {
 }
 
 impl Request<'_> {
-    /// The inputs of an SQL statement, or the SQLCODE with which Db2 refuses one.
-    pub fn host_inputs(&self) -> Result<Result<Vec<HostInput>, i32>, String> {
-        let inputs = self.call.inputs().filter(|arg| matches!(arg.key, ArgKey::Position(_)));
-        inputs.map(|arg| self.host_input(arg)).collect()
+    /// How many rows a statement on host arrays asks for.
+    pub fn rowset_size(&self) -> Option<usize> {
+        super::rowset_size(self.call, self.pass)
     }
 
-    fn host_input(&self, arg: &Arg) -> Result<Result<HostInput, i32>, String> {
-        let (element, bytes) = (Element::of(self.call, arg), self.pass.bytes(arg.area));
-        let is_set = !super::is_null(self.call, self.pass, arg);
+    /// The dynamic statement that the call prepares, executes or opens a cursor for.
+    pub fn statement_name(&self) -> Option<&'static str> {
+        super::statement_name(self.call).map(|it| it.1)
+    }
+
+    fn is_array(&self, arg: &Arg) -> bool {
+        let declared = arg.item().zip(self.call.caller());
+        declared.is_some_and(|(item, caller)| caller.unit.module().layout[item].occurs.is_some())
+    }
+
+    /// Whether each input that is an array has that many elements.
+    pub fn has_input_rows(&self, rows: usize) -> bool {
+        let mut arrays = self.call.inputs().filter(|arg| self.is_array(arg));
+        arrays.all(|arg| Element::of(self.call, arg).len * rows <= arg.area.len as usize)
+    }
+
+    /// An element of an array. Any other variable is the same in every row.
+    fn in_row(&self, arg: &Arg, row: usize) -> Area {
+        let len = Element::of(self.call, arg).len;
+        let start = if arg.area.len as usize > len { row * len } else { 0 };
+        part(arg.area, start..start + len)
+    }
+
+    /// One row of the inputs of an SQL statement, or the SQLCODE with which Db2 refuses one.
+    pub fn host_inputs(&self, row: usize) -> Result<Result<Vec<HostInput>, i32>, String> {
+        let inputs = self.call.inputs().filter(|arg| matches!(arg.key, ArgKey::Position(_)));
+        (1..).zip(inputs).map(|(position, arg)| self.host_input(arg, position, row)).collect()
+    }
+
+    fn host_input(
+        &self,
+        arg: &Arg,
+        position: u16,
+        row: usize,
+    ) -> Result<Result<HostInput, i32>, String> {
+        let (element, bytes) =
+            (Element::of(self.call, arg), self.pass.bytes(self.in_row(arg, row)));
+        let indicator = self.call.input(ArgKey::Indicator(position));
+        let is_set = indicator.is_none_or(|it| self.pass.integer(self.in_row(it, row)) >= 0);
         Ok(match (&element.kind, element.prefix()) {
             (Kind::Number(numeric @ Numeric { scale: 0.., .. }), _)
                 if numeric.scale as u8 <= numeric.digits =>
@@ -89,12 +129,37 @@ impl Request<'_> {
         )
     }
 
-    /// Ends an SQL statement that has succeeded so far: assigns its outputs, and fills the SQLCA.
-    pub fn finish_sql(&mut self, row: &[HostOutput], rows_changed: usize) -> Result<(), String> {
+    /// Ends an SQL statement that has done some work: assigns its outputs, and fills the SQLCA. The `count` is
+    /// SQLERRD(3), and bit n of `warnings` is SQLWARNn.
+    pub fn finish_sql(
+        &mut self,
+        rows: &[Vec<HostOutput>],
+        count: i64,
+        code: i32,
+        warnings: u8,
+    ) -> Result<(), String> {
+        let call = self.call;
+        super::set_status(call, self.pass, 0);
+        for (flag, state) in WARNINGS.into_iter().filter(|it| warnings & 1 << it.0 != 0) {
+            self.warn(flag, state);
+        }
+        for (index, row) in rows.iter().enumerate() {
+            if let Err(code) = self.assign_row(row, index)? {
+                super::set_status(call, self.pass, code);
+                self.pass.put_integer(super::row_count(call), index as i64);
+                return Ok(());
+            }
+        }
+        self.pass.put_integer(super::row_count(call), count);
+        if code != 0 {
+            super::set_code(super::communication_area(call).unwrap_or_default(), self.pass, code);
+        }
+        Ok(())
+    }
+
+    fn assign_row(&mut self, row: &[HostOutput], index: usize) -> Result<Result<(), i32>, String> {
         let call = self.call;
         let area = super::communication_area(call).unwrap_or_default();
-        super::set_status(call, self.pass, 0);
-        self.pass.put_integer(super::row_count(call), rows_changed as i64);
         let mut targets =
             call.outputs().filter(|arg| matches!(arg.key, ArgKey::Position(_))).peekable();
         let has_targets = targets.peek().is_some();
@@ -105,8 +170,9 @@ impl Request<'_> {
                 }
                 break;
             };
-            let indicator = call.output(ArgKey::Indicator(position)).map(|it| it.area);
-            let flag = match (self.assign(value, arg)?, indicator) {
+            let indicator =
+                call.output(ArgKey::Indicator(position)).map(|it| self.in_row(it, index));
+            let flag = match (self.assign(value, arg, index)?, indicator) {
                 (Ok(-1), None) => Err(sql::NULL_WITHOUT_INDICATOR),
                 (Err(sql::OUT_OF_RANGE), Some(_)) => {
                     super::set_code(area, self.pass, -sql::OUT_OF_RANGE);
@@ -117,20 +183,22 @@ impl Request<'_> {
             match (flag, indicator) {
                 (Ok(flag), Some(indicator)) => self.pass.put_integer(indicator, flag),
                 (Ok(_), None) => {}
-                (Err(code), _) => {
-                    super::set_status(call, self.pass, code);
-                    return Ok(());
-                }
+                (Err(code), _) => return Ok(Err(code)),
             }
         }
         match targets.next() {
             Some(_) => Err(format!("{} has more host variables than columns", call.title())),
-            None => Ok(()),
+            None => Ok(Ok(())),
         }
     }
 
     /// Gives the indicator's value, or an SQLCODE.
-    fn assign(&mut self, value: &HostOutput, arg: &Arg) -> Result<Result<i64, i32>, String> {
+    fn assign(
+        &mut self,
+        value: &HostOutput,
+        arg: &Arg,
+        row: usize,
+    ) -> Result<Result<i64, i32>, String> {
         let element = Element::of(self.call, arg);
         let is_number = matches!(element.kind, Kind::Number(_) | Kind::Float { .. });
         let counted = |text: &[u8]| {
@@ -154,10 +222,21 @@ impl Request<'_> {
             {
                 counted(&text[..text.len().min(element.len - prefix)])
             }
-            (HostOutput::Datetime { .. }, _) => return Ok(Err(sql::INCOMPATIBLE)),
+            (HostOutput::Time(text), Some(prefix)) if element.len - prefix >= text.len() => {
+                counted(text)
+            }
+            (HostOutput::Time(text), Some(prefix)) if element.len - prefix >= "hh.mm".len() => {
+                let assigned = self.assign(&HostOutput::Text(text[..5].into()), arg, row)?;
+                self.warn(1, "01004");
+                return Ok(assigned.map(|_| i64::from(text[6] & 15) * 10 + i64::from(text[7] & 15)));
+            }
+            (HostOutput::Datetime { .. } | HostOutput::Time(_), _) => {
+                return Ok(Err(sql::INCOMPATIBLE));
+            }
             _ => return Err(self.unsupported(arg)),
         };
-        let cut_from = assign(described, &bytes, &element, self.pass.bytes_mut(arg.area));
+        let target = self.in_row(arg, row);
+        let cut_from = assign(described, &bytes, &element, self.pass.bytes_mut(target));
         if let Ok(Some(_)) = cut_from {
             self.warn(1, "01004");
         }
