@@ -8,7 +8,7 @@ use zreplay_data::CodePage;
 
 use crate::backend::postgresql::Postgres;
 use crate::backend::sqlite::Sqlite;
-use crate::backend::{Backend, Dialect};
+use crate::backend::{Backend, Dialect, NO_PARENT};
 use crate::catalog::Catalog;
 use crate::tokens::Tokens;
 use crate::translate::{Action, Insert, Plan, Translator};
@@ -123,8 +123,12 @@ impl Database {
         let mut session = database.session();
         for (place, t) in changes.into_iter().filter(|_| is_new) {
             let plan = database.engine().translate(t, &[], false);
-            plan.and_then(|plan| session.run(&Arc::new(plan), "", &[]))
-                .map_err(|it| at(&place, it))?;
+            plan.and_then(|plan| session.run(&Arc::new(plan), "", &[])).map_err(
+                |fault| match fault {
+                    NO_PARENT => at(&place, fault) + "; list the script with the parent rows first",
+                    _ => at(&place, fault),
+                },
+            )?;
         }
         session.commit(None).map_err(|it| it.to_string())?;
         Ok(database)

@@ -172,6 +172,10 @@ fn what_cannot_be_carried_over_is_refused_by_name() {
             "schema.sql:2: Db2 gives SQLCODE -407",
         ),
         ("CREATE TABLE A (B INT)\nINSERT INTO A VALUES (1)", "no terminator before INSERT INTO"),
+        (
+            "CREATE TABLE A (B INT NOT NULL PRIMARY KEY, C INT REFERENCES A); INSERT INTO A VALUES (1, 2)",
+            "-530; list the script with the parent rows first",
+        ),
         ("COMMIT; 00000100\nCOMMIT;", "sequence numbers must be in columns 73 to 80"),
         ("//J JOB\n//SYSIN DD DSN=A.B", "schema.sql: the job has no statements"),
         ("INSERT INTO A VALUES ('", "schema.sql:1: a string or comment does not end"),
