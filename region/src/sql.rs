@@ -109,11 +109,11 @@ fn carry_out(session: &mut Session, request: &Request<'_>, sql: &Sql) -> Result<
     let cursor = scoped(program, sql.cursor.as_deref().unwrap_or_default());
     let statement = request.statement_name().map(|name| scoped(program, name));
     match (verb, request.rowset_size(), statement) {
+        (_, Some(rows), _) if !request.has_rows(rows) => Err(Fault::Code(TOO_MANY_ROWS_ASKED)),
         ("FETCH", rowset, _) => session.fetch(text, &cursor, rowset),
-        ("INSERT", Some(rows), _) if request.has_input_rows(rows) => {
+        ("INSERT", Some(rows), _) => {
             session.insert_rows(text, (0..rows).map(|row| inputs(request, row)).collect())
         }
-        ("INSERT", Some(_), _) => Err(Fault::Code(TOO_MANY_ROWS_ASKED)),
         (_, Some(_), _) => Err(refusal(&format!("{verb} with FOR n ROWS"))),
         ("CLOSE", ..) => {
             session.close(&cursor);

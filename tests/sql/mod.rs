@@ -25,6 +25,7 @@ const DATA: &str = "
         05 IDS PIC S9(9) COMP OCCURS 3.
         05 CODES PIC X(3) OCCURS 3.
         05 INDS PIC S9(4) COMP OCCURS 3.
+        05 FEW PIC S9(4) COMP OCCURS 2.
         05 NAMES OCCURS 3.
             49 NAME-LEN PIC S9(4) COMP.
             49 NAME-TEXT PIC X(12).
@@ -182,6 +183,21 @@ fn what_cannot_be_carried_over_is_refused_by_name() {
     ] {
         stops(&project("", script, &["COMMIT"]), reason);
     }
+}
+
+#[test]
+fn a_recording_notices_another_dynamic_text_or_array_element() {
+    let statements = [
+        "TEXT DELETE FROM LOG WHERE ID = 1",
+        "PREPARE GONE FROM :S",
+        "EXECUTE GONE",
+        "COBOL MOVE 7 TO IDS(1) MOVE 8 TO IDS(2)",
+        "INSERT INTO LOG (ID) VALUES (:IDS) FOR 2 ROWS",
+    ];
+    project("", SCHEMA, &statements)
+        .records("run P", 0)
+        .notices("P.cbl", "\"1 \"", "\"2 \"")
+        .notices("P.cbl", "MOVE 8", "MOVE 9");
 }
 
 #[test]

@@ -52,9 +52,9 @@ impl Request<'_> {
         declared.is_some_and(|(item, caller)| caller.unit.module().layout[item].occurs.is_some())
     }
 
-    /// Whether each input that is an array has that many elements.
-    pub fn has_input_rows(&self, rows: usize) -> bool {
-        let mut arrays = self.call.inputs().filter(|arg| self.is_array(arg));
+    /// Whether each host array, or array of indicators, has that many elements.
+    pub fn has_rows(&self, rows: usize) -> bool {
+        let mut arrays = self.call.args.iter().filter(|arg| self.is_array(arg));
         arrays.all(|arg| Element::of(self.call, arg).len * rows <= arg.area.len as usize)
     }
 
