@@ -232,11 +232,6 @@ impl TaskBuilder {
         self
     }
 
-    /// Whether the task has outgrown what can be written.
-    pub fn is_too_large(&self) -> bool {
-        self.task.is_too_large()
-    }
-
     /// Leaves every open call. The task is marked complete; clear that for one that stops early.
     pub fn finish(mut self) -> Task {
         while !self.open.is_empty() {

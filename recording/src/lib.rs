@@ -23,4 +23,4 @@ pub use ibm::{IbmWriter, Shape};
 pub use show::{show, show_with};
 pub use task::{Arg, Call, SqlType, Task, TaskKind};
 pub use text::TextWriter;
-pub use zrec::{ZrecWriter, zrec_frame};
+pub use zrec::{Encoder, FormId, Frame, Site, SiteId, ZrecWriter};

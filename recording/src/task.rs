@@ -109,6 +109,10 @@ impl Call {
     }
 }
 
+fn is_long(names: [&CompactString; 3]) -> bool {
+    names.iter().any(|it| it.len() > NAME_LIMIT)
+}
+
 fn slice<'a, T>(arena: &'a [T], range: &Range<u32>) -> &'a [T] {
     &arena[range.start as usize..range.end as usize]
 }
@@ -193,10 +197,7 @@ impl Task {
         if !self.calls.first().is_some_and(is_root) {
             return Err(Problem::Invalid("the task is not the call of one program".into()));
         }
-        let is_long = |names: [&CompactString; 3]| names.iter().any(|it| it.len() > NAME_LIMIT);
-        if is_long([&self.transaction, &self.terminal, &self.abend_code]) {
-            return Err(Problem::NameTooLong);
-        }
+        self.check_names()?;
         let mut ends: Vec<u32> = Vec::new();
         for (index, call) in (0..).zip(&self.calls) {
             while ends.pop_if(|end| *end <= index).is_some() {}
@@ -216,6 +217,13 @@ impl Task {
             ends.push(call.end);
         }
         Ok(())
+    }
+
+    pub(crate) fn check_names(&self) -> Result<(), Problem> {
+        match is_long([&self.transaction, &self.terminal, &self.abend_code]) {
+            true => Err(Problem::NameTooLong),
+            false => Ok(()),
+        }
     }
 
     #[inline]

@@ -2,11 +2,15 @@
 //!
 //! Nothing follows the last frame and nothing is rewritten, so a file is whole after each append.
 
+mod encode;
+mod frame;
 mod read;
 mod write;
 
+pub use encode::{Encoder, FormId, Site, SiteId};
+pub use frame::Frame;
 pub(crate) use read::{header, index, read};
-pub use write::{ZrecWriter, zrec_frame};
+pub use write::ZrecWriter;
 
 use crate::TaskKind;
 

@@ -164,7 +164,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Answers a sequential READ or WRITE without making a `Call` of it, if nothing would see one. Says whether it did.
+    /// Answers a sequential READ or WRITE without making a `Call` of it, if nothing needs one. Says whether it did.
     #[inline]
     pub(super) fn stream_record(&mut self, site: &CallSite, caller: Resident) -> Flow<bool> {
         let (Some(responder), Detail::File { file, .. }) = (&mut self.responder, &site.detail)
@@ -174,14 +174,16 @@ impl Engine {
         let (pass, reads) = (&mut self.pass, *site.command == qsam::READ);
         let file = &caller.unit.module().files[file.index()];
         let &[record, length, status] = pass.machine.arguments() else { return Ok(false) };
-        let is_watched = pass.playback.is_some()
-            || self.recorder.is_some()
-            || self.options.trace
-            || self.chain.hears(Subsystem::Qsam);
+        let is_watched =
+            pass.playback.is_some() || self.options.trace || self.chain.hears(Subsystem::Qsam);
         if is_watched
             || !(reads || *site.command == qsam::WRITE)
             || !pass.subsystems.files.is_streaming(file, reads)
         {
+            return Ok(false);
+        }
+        let form = self.recorder.as_ref().map(|it| it.form_of(site, None, pass));
+        if let Some(None) = form {
             return Ok(false);
         }
         let outcome = if reads {
@@ -200,6 +202,9 @@ impl Engine {
         }
         if let Some(digits) = pass.bytes_mut(status).first_chunk_mut() {
             *digits = [ZERO, ZERO + code];
+        }
+        if let (Some(recorder), Some(Some(form))) = (&mut self.recorder, form) {
+            recorder.repeat_record(site, form, pass);
         }
         pass.calls += 1;
         Ok(true)

@@ -1,7 +1,7 @@
-//! The short way for a CALL of an executed program that no exit, recording, recorder or trace hears.
+//! The short way for a CALL of an executed program that no exit, recording or trace hears.
 //!
 //! A site's first CALL takes the whole way, which finds the program. Later ones make no `Call`, and take only the
-//! steps of that way that a program can notice.
+//! steps of that way that a program can notice. The recorder takes them as repeats of an earlier one.
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
@@ -24,6 +24,8 @@ pub type Callees = FxHashMap<*const CallSite, (Callee, SmallVec<[u8; 16]>)>;
 pub struct Callee {
     name: CompactString,
     target: Target,
+    /// While recording.
+    form: Option<zreplay_recording::FormId>,
 }
 
 impl Engine {
@@ -31,7 +33,6 @@ impl Engine {
     fn is_unheard(&self, site: &CallSite) -> bool {
         *site.command == program::CALL
             && self.pass.playback.is_none()
-            && self.recorder.is_none()
             && !self.options.trace
             && !self.chain.hears(Subsystem::Program)
     }
@@ -51,7 +52,7 @@ impl Engine {
             && self.is_unheard(site)
             && site.arguments.iter().all(|it| is_plain(it.key))
         {
-            let callee = Callee { name: call.resource.clone(), target };
+            let callee = Callee { name: call.resource.clone(), target, form: None };
             let spelling = SmallVec::from_slice(self.name_in_storage(site));
             self.pass.callees.insert(site, (callee, spelling));
         }
@@ -63,7 +64,11 @@ impl Engine {
             return None;
         }
         let (callee, spelling) = self.pass.callees.get(&std::ptr::from_ref(site))?;
-        spelling.iter().eq(self.name_in_storage(site)).then(|| callee.clone())
+        let form = match &self.recorder {
+            Some(recorder) => Some(recorder.form_of(site, Some(&callee.name), &self.pass)?),
+            None => None,
+        };
+        spelling.iter().eq(self.name_in_storage(site)).then(|| Callee { form, ..callee.clone() })
     }
 
     #[inline]
@@ -73,9 +78,16 @@ impl Engine {
         caller: Resident,
         callee: Callee,
     ) -> Flow {
-        let Callee { name, target } = callee;
+        let Callee { name, target, form } = callee;
         let spot = Some(Spot { unit: caller.unit, statement: site.statement });
         self.count_call(spot)?;
+        let recorded = match (&mut self.recorder, form) {
+            // Playback takes a fullword for the return code, and addresses must be the same then.
+            (Some(recorder), Some(form)) => {
+                Some((self.pass.allocate(4)?, recorder.open_repeat(site, form, &self.pass)))
+            }
+            _ => None,
+        };
         let resident = self.resident(target)?;
         let mut parameters = SmallVec::<[_; 8]>::new();
         for (argument, &area) in site.arguments.iter().zip(self.pass.machine.arguments()) {
@@ -91,6 +103,11 @@ impl Engine {
         let ended = self.run_program(resident, target.entry, &parameters, spot, None);
         self.pass.active.pop();
         let (outcome, code) = ended.unwrap_or_else(|unwind| (Err(unwind), 0));
+        if let (Some(recorder), Some((fullword, depth))) = (&mut self.recorder, recorded) {
+            let code = outcome.is_ok().then_some(code);
+            recorder.close_repeat(site, depth, &parameters, code, &self.pass);
+            self.pass.machine.free(fullword);
+        }
         self.pass.machine.set_return_code(caller.instance, caller.program, code);
         outcome.map_err(|unwind| suspend_handlers(unwind, Some(target)))?;
         subsystems::program::returned(target, &mut self.pass);

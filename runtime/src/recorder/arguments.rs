@@ -1,13 +1,13 @@
 //! Which of a call's arguments a recording holds, and in what form.
 
 use zreplay_calls::{ArgKey, Shape, Subsystem, cics, program, sql::MORE_THAN_ONE_ROW};
-use zreplay_recording::TaskBuilder;
+use zreplay_recording::{Encoder, SqlType};
 
 use crate::call::{Arg, Call};
 use crate::pass::Pass;
 use crate::subsystems::{self, Response, sql};
 
-pub fn add_inputs(builder: &mut TaskBuilder, call: &Call, pass: &Pass) {
+pub fn add_inputs(encoder: &mut Encoder, call: &Call, pass: &Pass) {
     let is_entry = call.is(&program::CALL);
     for arg in call.inputs() {
         let is_kept = match arg.key {
@@ -19,19 +19,14 @@ pub fn add_inputs(builder: &mut TaskBuilder, call: &Call, pass: &Pass) {
             _ => true,
         };
         if is_kept {
-            describe(builder.input(arg.key, pass.bytes(arg.area)), call, arg);
+            encoder.input(arg.key, pass.bytes(arg.area), sql_type(call, arg), &[]);
         }
     }
 }
 
-pub fn add_outputs(
-    builder: &mut TaskBuilder,
-    call: &Call,
-    response: Option<Response>,
-    pass: &Pass,
-) {
+pub fn add_outputs(encoder: &mut Encoder, call: &Call, response: Option<Response>, pass: &Pass) {
     if response == Some(Response::ModuleNotFound) {
-        builder.output(program::NOT_FOUND, &[]);
+        encoder.output(program::NOT_FOUND, &[], None, &[]);
         return;
     }
     let is_withheld = response.is_some_and(|response| {
@@ -52,18 +47,14 @@ pub fn add_outputs(
         let is_pointer = call.site().is_some()
             && call.parameter(arg.key).is_some_and(|it| it.shape == Shape::Pointer);
         let bytes = if is_pointer { pass.pointed_data(arg.area) } else { pass.bytes(arg.area) };
-        describe(builder.output(arg.key, bytes), call, arg);
+        encoder.output(arg.key, bytes, sql_type(call, arg), &[]);
     }
     if let Some(eib) = pass.subsystems.cics.eib.filter(|_| is_cics) {
-        builder.output(cics::EIB, pass.bytes(eib));
+        encoder.output(cics::EIB, pass.bytes(eib), None, &[]);
     }
 }
 
-fn describe(builder: &mut TaskBuilder, call: &Call, arg: &Arg) {
-    if call.subsystem() == Subsystem::Db2
-        && matches!(arg.key, ArgKey::Position(_))
-        && let Some(described) = sql::type_of(call, arg)
-    {
-        builder.sql_type(described.sqltype, described.sqllen);
-    }
+fn sql_type(call: &Call, arg: &Arg) -> Option<SqlType> {
+    let is_variable = call.subsystem() == Subsystem::Db2 && matches!(arg.key, ArgKey::Position(_));
+    is_variable.then(|| sql::type_of(call, arg)).flatten()
 }

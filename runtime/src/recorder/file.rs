@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use zreplay_data::CodePage;
-use zreplay_recording::{Header, Reader, Task, ZrecWriter, zrec_frame};
+use zreplay_recording::{Frame, Header, Reader, ZrecWriter};
 
 /// A task as a `.zrec` holds it, so that a worker can send it.
 #[derive(Serialize, Deserialize)]
@@ -18,8 +18,8 @@ pub struct Encoded {
 }
 
 impl Encoded {
-    pub(super) fn of(task: &Task, codepage: CodePage) -> io::Result<Self> {
-        Ok(Self { codepage: codepage.number(), frame: zrec_frame(task)? })
+    pub(super) fn of(frame: &Frame, codepage: CodePage) -> Self {
+        Self { codepage: codepage.number(), frame: frame.to_vec() }
     }
 }
 
@@ -64,16 +64,20 @@ impl RecordingFile {
 
     /// Once this returns, the task survives the end of the process.
     pub(crate) fn append(&self, task: &Encoded) -> Result<(), String> {
+        self.append_frame(&task.frame.clone().into(), task.codepage)
+    }
+
+    pub(super) fn append_frame(&self, frame: &Frame, theirs: u16) -> Result<(), String> {
         let mut slot = self.started();
         let started = match &mut *slot {
             Some(started) => started,
-            None => slot.insert(self.start(task.codepage).map_err(|error| self.error(error))?),
+            None => slot.insert(self.start(theirs).map_err(|error| self.error(error))?),
         };
-        let (ours, theirs) = (started.codepage, task.codepage);
+        let ours = started.codepage;
         if ours != theirs {
             return Err(self.error(format!("it is in code page {ours}, and a task in {theirs}")));
         }
-        started.writer.append_frame(&task.frame).map_err(|error| self.error(error))?;
+        started.writer.append_frame(frame).map_err(|error| self.error(error))?;
         started.tasks += 1;
         Ok(())
     }

@@ -5,13 +5,18 @@
 mod arguments;
 mod file;
 mod rehearsal;
+mod repeats;
 
 use std::sync::Arc;
 
-use zreplay_calls::{Subsystem, cics, program};
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use zreplay_calls::{Command, Subsystem, cics, program};
 use zreplay_data::CodePage;
+use zreplay_ir::CallSite;
 use zreplay_machine::Area;
-use zreplay_recording::{Task, TaskBuilder, TaskKind};
+use zreplay_recording::{Encoder, Frame, Problem, Site, SiteId, Task, TaskKind};
 
 pub use file::{Encoded, RecordingFile};
 pub use rehearsal::{NOT_RECORDED, Rehearser};
@@ -23,14 +28,20 @@ use crate::subsystems;
 
 #[derive(Default)]
 pub struct Recorder {
-    builder: TaskBuilder,
-    /// For each open call, outermost first, whether it has had its answer.
-    open: Vec<bool>,
+    encoder: Encoder,
+    /// All of the task but its calls, and its first program.
+    task: Task,
+    program: CompactString,
+    /// The depths of the open calls that have had their answers.
+    answered: Vec<usize>,
+    /// What each statement's last call was, on what, and with which PCB.
+    sites: FxHashMap<*const CallSite, (&'static Command, CompactString, u16, SiteId)>,
+    forms: FxHashMap<*const CallSite, SmallVec<[repeats::Known; 1]>>,
     /// An exit's own call is under way, or the task has outgrown a recording.
     is_deaf: bool,
     /// The first program's COMMAREA, where a scenario has given it another.
     commarea: Option<Area>,
-    finished: Vec<(Task, CodePage)>,
+    finished: Vec<(Result<Frame, Problem>, CodePage)>,
     /// `None` in a worker, which sends its tasks on.
     file: Option<Arc<RecordingFile>>,
 }
@@ -43,8 +54,8 @@ impl Recorder {
     /// Appends the tasks that have ended.
     pub fn write(&mut self) -> Result<(), String> {
         let Some(file) = &self.file else { return Ok(()) };
-        self.finished.drain(..).try_for_each(|(task, codepage)| {
-            file.append(&Encoded::of(&task, codepage).map_err(|error| file.error(error))?)
+        self.finished.drain(..).try_for_each(|(frame, codepage)| {
+            file.append_frame(&frame.map_err(|error| file.error(error))?, codepage.number())
         })
     }
 
@@ -53,10 +64,10 @@ impl Recorder {
         let is_an_exits = |caller: crate::call::Resident| {
             running.is_none_or(|running| !std::ptr::eq(running.unit, caller.unit))
         };
-        match self.open.is_empty() {
+        match self.encoder.depth() == 0 {
             _ if self.is_deaf || pass.is_probe => false,
             true => call.is(&program::CALL) && call.site().is_none(),
-            false => !call.caller().is_some_and(is_an_exits) && !self.builder.is_too_large(),
+            false => !call.caller().is_some_and(is_an_exits) && !self.encoder.is_too_large(),
         }
     }
 
@@ -67,72 +78,101 @@ impl Recorder {
             None if pass.subsystems.dli.is_ims_program => TaskKind::Ims,
             None => TaskKind::Batch,
         };
-        (self.builder, self.commarea) = (TaskBuilder::new(kind), None);
-        self.open.clear();
-        self.builder.clock(pass.clock);
+        (self.encoder, self.task, self.commarea) = Default::default();
+        (self.task.kind, self.task.clock) = (kind, Some(pass.clock));
+        self.program = entry.resource.clone();
+        self.answered.clear();
         if let Some(eib) = eib {
             let text = |field| pass.text(part(eib, field));
             let number = pass.bytes(part(eib, cics::eib::TASKN));
             let digits = number.iter().flat_map(|byte| [byte >> 4, byte & 15]).take(7);
             let number = digits.fold(0, |number, digit| 10 * number + u32::from(digit));
-            self.builder.identity(number, &text(cics::eib::TRNID), &text(cics::eib::TRMID));
+            self.task.number = number;
+            self.task.transaction = text(cics::eib::TRNID);
+            self.task.terminal = text(cics::eib::TRMID);
         }
+        self.sites.clear();
+        self.forms.clear();
     }
 
-    fn open_call(&mut self, call: &Call, pass: &Pass) {
-        self.open.push(false);
-        let builder = self.builder.call(call.command).resource(&call.resource);
-        if call.is(&program::CALL) {
-            builder.place(&pass.load_module_of(call), Some(&call.resource));
-        } else {
-            builder.place(&call.module, Some(&call.program));
+    fn site_of(&mut self, call: &Call, pass: &Pass) -> SiteId {
+        let is_dli = call.subsystem() == Subsystem::Ims && call.site().is_some();
+        let handle = is_dli.then(|| subsystems::dli::pcb_number(call, pass)).flatten().unwrap_or(0);
+        let is_entry = call.is(&program::CALL);
+        // An entry's module may follow from the recording that is being played.
+        let key = call.site().filter(|_| !is_entry).map(std::ptr::from_ref);
+        if let Some(last) = key.and_then(|key| self.sites.get(&key))
+            && (last.0, &last.1, last.2) == (call.command, &call.resource, handle)
+        {
+            return last.3;
         }
+        let (module, program) = match is_entry {
+            true => (&pass.load_module_of(call), &call.resource),
+            false => (&call.module, &call.program),
+        };
+        let options: SmallVec<[_; 8]> =
+            call.site().into_iter().flat_map(crate::playback::valueless).collect();
+        let mut site = Site {
+            command: call.command,
+            module,
+            program,
+            has_entry_name: true,
+            resource: &call.resource,
+            line: 0,
+            handle,
+            sql: call.sql().map_or("", |sql| &sql.text),
+            options: &options,
+        };
         match (call.origin, &pass.playback) {
-            (Origin::Site(site, caller), _) => {
-                builder.line(caller.unit.module().statements[site.statement.index()].position.line);
-                for option in crate::playback::valueless(site) {
-                    builder.option(option);
-                }
-                if let Some(sql) = call.sql() {
-                    builder.sql_text(&sql.text);
-                } else if call.subsystem() == Subsystem::Ims {
-                    builder.handle(subsystems::dli::pcb_number(call, pass).unwrap_or(0));
-                }
+            (Origin::Site(at, caller), _) => {
+                site.line = caller.unit.module().statements[at.statement.index()].position.line
             }
             (Origin::Played(index), Some(playback)) => {
                 let (task, recorded) = (&playback.task, &playback.task.calls[index]);
-                builder.line(recorded.line).handle(recorded.handle);
-                builder.sql_text(task.sql_text(recorded));
-                for option in task.options(recorded) {
-                    builder.option(option);
-                }
+                (site.line, site.handle) = (recorded.line, recorded.handle);
+                (site.sql, site.options) = (task.sql_text(recorded), task.options(recorded));
             }
             _ => {}
         }
-        arguments::add_inputs(builder, call, pass);
+        let id = self.encoder.site(&site);
+        self.sites.extend(key.map(|key| (key, (call.command, call.resource.clone(), handle, id))));
+        id
+    }
+
+    fn open_call(&mut self, call: &Call, pass: &Pass) {
+        let site = self.site_of(call, pass);
+        self.encoder.open(site);
+        arguments::add_inputs(&mut self.encoder, call, pass);
         let switches = pass.machine.switches();
-        if self.open.len() == 1 && switches.contains(&true) {
-            builder.input(program::SWITCHES, &switches.map(u8::from));
+        if self.encoder.depth() == 1 && switches.contains(&true) {
+            self.encoder.input(program::SWITCHES, &switches.map(u8::from), None, &[]);
         }
     }
 
     /// Closes the call at that depth, and those that an XCTL has kept open inside it.
+    #[inline]
     fn close(&mut self, depth: usize) {
-        for is_answered in self.open.drain(depth..).rev() {
-            match is_answered {
-                true => self.builder.answer(),
-                false => self.builder.leave(),
-            };
+        for depth in (depth..self.encoder.depth()).rev() {
+            self.encoder.close(self.answered.pop_if(|it| *it == depth).is_some());
+        }
+    }
+
+    /// Control has left the call at that depth.
+    fn leave(&mut self, depth: usize, pass: &Pass) {
+        // An XCTL holds its target's entry, which comes only once the program that made it has ended.
+        if depth == 0 || pass.subsystems.cics.transfer.is_none() {
+            self.close(depth);
         }
     }
 
     fn end_task(&mut self, outcome: &Flow, pass: &Pass) {
         if let Err(Unwind::Abend(abend)) = outcome {
-            self.builder.abend(&abend.code);
+            (self.task.abended, self.task.abend_code) = (true, abend.code.as_str().into());
         }
-        let mut task = std::mem::take(&mut self.builder).finish();
-        task.complete = !matches!(outcome, Err(Unwind::Halt));
-        self.finished.push((task, pass.codepage));
+        self.task.complete = !matches!(outcome, Err(Unwind::Halt));
+        self.forms.clear();
+        let frame = std::mem::take(&mut self.encoder).finish(&self.task, &self.program);
+        self.finished.push((frame, pass.codepage));
     }
 }
 
@@ -146,16 +186,14 @@ impl Engine {
             self.recorder.iter_mut().for_each(|recorder| recorder.is_deaf = was_deaf);
             return outcome;
         }
-        let depth = recorder.open.len();
+        let depth = recorder.encoder.depth();
         if depth == 0 {
             recorder.begin_task(call, &self.pass);
         }
         recorder.open_call(call, &self.pass);
         let outcome = self.carry_out(call, Some(depth));
-        // An XCTL holds its target's entry, which comes only once the program that made it has ended.
-        let awaits_target = depth > 0 && self.pass.subsystems.cics.transfer.is_some();
-        if let Some(recorder) = self.recorder.as_mut().filter(|_| !awaits_target) {
-            recorder.close(depth);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.leave(depth, &self.pass);
             if depth == 0 {
                 recorder.end_task(&outcome, &self.pass);
             }
@@ -178,26 +216,32 @@ impl Engine {
             return;
         }
         recorder.close(depth + 1);
-        recorder.open[depth] = true;
-        let builder = &mut recorder.builder;
+        recorder.answered.push(depth);
+        let (encoder, succeeded) = (
+            &mut recorder.encoder,
+            response.as_ref().is_some_and(|it| !it.withholds_outputs(call, pass)),
+        );
         match recorder.commarea.filter(|_| depth == 0) {
             Some(area) if area.len == 0 => {}
-            Some(area) => drop(builder.output(cics::DFHCOMMAREA, pass.bytes(area))),
-            None => arguments::add_outputs(builder, call, response, pass),
+            Some(area) => encoder.output(cics::DFHCOMMAREA, pass.bytes(area), None, &[]),
+            None => arguments::add_outputs(encoder, call, response, pass),
         }
         // A test that calls a program itself has no argument for its return code.
         if let Some(first) = pass.subject.filter(|_| depth == 0)
             && call.output(program::RETURN_CODE).is_none()
         {
             let code = pass.machine.return_code(first.instance, first.program);
-            builder.output(program::RETURN_CODE, &code.to_be_bytes());
+            encoder.output(program::RETURN_CODE, &code.to_be_bytes(), None, &[]);
+        }
+        if succeeded {
+            recorder.learn(call);
         }
     }
 
     /// A scenario has set the scene, so the task starts here, with the parameters as they now are.
     pub fn record_scene(&mut self, entry: &Call) {
         let pass = &self.pass;
-        let is_first = |it: &&mut Box<Recorder>| it.open.len() == 1 && !it.is_deaf;
+        let is_first = |it: &&mut Box<Recorder>| it.encoder.depth() == 1 && !it.is_deaf;
         let Some(recorder) = self.recorder.as_mut().filter(is_first) else { return };
         let commarea = pass.subsystems.cics.levels.last().map(|level| level.commarea);
         let given = |arg: &Arg| match commarea.filter(|_| arg.key == cics::DFHCOMMAREA) {

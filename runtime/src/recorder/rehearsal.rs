@@ -9,7 +9,7 @@ use std::rc::Rc;
 use zreplay_config::Config;
 use zreplay_data::CodePage;
 use zreplay_events::{Diagnostic, TestResult, Verdict};
-use zreplay_recording::Task;
+use zreplay_recording::Frame;
 
 use super::{Encoded, Recorder};
 use crate::engine::Engine;
@@ -37,9 +37,11 @@ impl Rehearser {
     /// The tasks of a test that has just ended. The result says which are left out, and why.
     pub fn keep(&mut self, recorder: &mut Recorder, result: &mut TestResult) -> Vec<Encoded> {
         let mut kept = Vec::new();
-        for (task, codepage) in recorder.finished.drain(..) {
+        for (frame, codepage) in recorder.finished.drain(..) {
             let checked = match result.verdict {
-                Verdict::Passed => self.check(task, codepage),
+                Verdict::Passed => {
+                    frame.map_err(|it| it.to_string()).and_then(|it| self.check(&it, codepage))
+                }
                 _ => Err("the test did not pass".into()),
             };
             match checked {
@@ -50,8 +52,8 @@ impl Rehearser {
         kept
     }
 
-    fn check(&mut self, task: Task, codepage: CodePage) -> Result<Encoded, String> {
-        let encoded = Encoded::of(&task, codepage).map_err(|error| error.to_string())?;
+    fn check(&mut self, frame: &Frame, codepage: CodePage) -> Result<Encoded, String> {
+        let task = frame.read().map_err(|error| error.to_string())?;
         let first = task.calls[0].program.clone();
         if !task.complete {
             return Err(format!("{first} did not run to its end"));
@@ -60,7 +62,7 @@ impl Rehearser {
         let (notes, _) = seen.map_err(|_| "a program that it calls does not compile")?;
         let has_executed = !std::mem::take(&mut self.0.ledger).finish().executed.is_empty();
         let difference = match notes.into_iter().next() {
-            None if has_executed => return Ok(encoded),
+            None if has_executed => return Ok(Encoded::of(frame, codepage)),
             None => return Err(format!("{first} has no source")),
             Some(Note::Finding(finding, _)) => finding.headline,
             Some(Note::Mismatch(it)) => format!("{} of {} differs", it.comparison.key, it.title),
