@@ -77,7 +77,7 @@ pub fn run(command: &mut Command) -> (String, Duration) {
     (String::from_utf8(output.stdout).unwrap(), time_of_children() - before)
 }
 
-fn time_of_children() -> Duration {
+pub fn time_of_children() -> Duration {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
     Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds() as u64)
 }

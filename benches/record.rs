@@ -1,15 +1,21 @@
-//! What `--record` adds to `zreplay run`, on the batch programs of `cobol/`.
+//! What `--record` adds to a live run: the batch programs of `cobol/`, and the job and the transactions of `region/`.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use tempfile::TempDir;
 
-use crate::batch::{SOURCES, WORK_FILES, run};
+use crate::batch::{SOURCES, WORK_FILES, run, time_of_children};
 use crate::measure::{Bench, zreplay};
 
-const RUNS: usize = 3;
+const REGION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../benches/region/zreplay.xml");
+const RUNS: usize = 5;
+const TASKS: usize = 2000;
 
 pub fn record(_: &Bench) {
     let paths = fs::read_dir(SOURCES).unwrap().map(|entry| entry.unwrap().path());
@@ -17,28 +23,25 @@ pub fn record(_: &Bench) {
         paths.filter(|path| path.extension().is_some_and(|it| it == "cbl")).collect();
     sources.sort();
     println!("{:44}{:>12}{:>12}{:>17}  goal", "recording, CPU time", "live", "recorded", "added");
-    sources.iter().for_each(|source| compare(source));
+    for (name, transaction) in [("online VSAM", "VSAM"), ("online SQL", "DB2")] {
+        compare(name, &["serve", "-c", REGION, "--listen", "0"], |it| converse(it, transaction));
+    }
+    compare("batch SQL", &["run", "POSTSQL", "-c", REGION], |command| {
+        let (printed, time) = run(command);
+        assert_eq!(printed.trim(), "00002500000", "20,000 payments of 1.25");
+        (printed, time)
+    });
+    for source in &sources {
+        let name = source.file_stem().unwrap().to_string_lossy();
+        let files = WORK_FILES.map(|name| format!("--dd={name}={name}"));
+        compare(&name, &["run", source.to_str().unwrap(), &files[0], &files[1]], run);
+    }
 }
 
-fn compare(source: &Path) {
-    let name = source.file_stem().unwrap().to_string_lossy();
-    let prepare = |options: &[&str]| {
-        let (folder, mut command) = (TempDir::new().unwrap(), zreplay());
-        command.arg("run").arg(source).args(options).current_dir(&folder);
-        for name in WORK_FILES {
-            command.args(["--dd", &format!("{name}={name}")]);
-        }
-        (folder, command)
-    };
-    let (folder, mut trial) = prepare(&["--record", "r.zrec"]);
-    let said = String::from_utf8(trial.output().unwrap().stderr).unwrap();
-    drop(folder);
-    if said.contains("cannot record") {
-        return println!("  {name:42}MISSED: {}", said.trim());
-    }
+fn compare(name: &str, arguments: &[&str], measure: impl Fn(&mut Command) -> (String, Duration)) {
     let once = |options: &[&str]| {
-        let (folder, mut command) = prepare(options);
-        let (printed, time) = run(&mut command);
+        let folder = TempDir::new().unwrap();
+        let (printed, time) = measure(zreplay().args(arguments).args(options).current_dir(&folder));
         (printed, time, fs::metadata(folder.path().join("r.zrec")).map_or(0, |it| it.len()))
     };
     // They take turns, so that both meet the same load.
@@ -53,4 +56,27 @@ fn compare(source: &Path) {
         (format!("{name}, {} KiB", size >> 10), if added < 10.0 { "met" } else { "MISSED" });
     let [live, recorded] = [live, recorded].map(|time| time.as_millis());
     println!("  {what:42}{live:>9} ms{recorded:>9} ms{added:>16.1}%  10%: {goal}");
+}
+
+/// Presses Enter in s3270 for each task. Gives the last screen's first row, and the server's time alone.
+fn converse(serve: &mut Command, transaction: &str) -> (String, Duration) {
+    let mut server = serve.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut output, mut line) = (BufReader::new(server.stdout.take().unwrap()), String::new());
+    output.read_line(&mut line).unwrap();
+    let address = line.trim().strip_prefix("listening on ").expect("the server starts");
+    let script = serve.get_current_dir().unwrap_or(Path::new("")).join("script");
+    let (wait, press) = ("Wait(30,Unlock)\n", "Enter()\nWait(30,Unlock)\n".repeat(TASKS));
+    let actions =
+        format!("Connect({address})\n{wait}String({transaction})\n{press}Ascii()\nQuit()\n");
+    fs::write(&script, actions).unwrap();
+    let mut terminal = Command::new("s3270");
+    let terminal =
+        terminal.args(["-clear", "aidWait"]).stdin(fs::File::open(script).unwrap()).output();
+    let before = time_of_children();
+    kill(Pid::from_raw(server.id() as i32), Signal::SIGINT).unwrap();
+    assert!(server.wait().unwrap().success());
+    let time = time_of_children() - before;
+    let screen = String::from_utf8(terminal.expect("s3270 is installed").stdout).unwrap();
+    let row = screen.lines().find(|row| row.contains(" 25.00 PAID"));
+    (row.expect("each of 100 accounts has had 20 payments of 1.25").into(), time)
 }

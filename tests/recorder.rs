@@ -1,5 +1,7 @@
 //! `--record`: what is recorded replays with nothing live, and diverges once the program is changed.
 
+mod storage;
+
 use crate::support::{Project, Run, with_margins};
 
 const SQLCA: &str = "EXEC SQL INCLUDE SQLCA END-EXEC.";
@@ -22,6 +24,24 @@ impl Project {
         let (text, project) = (self.read(file), self.edit(file, old, new));
         project.replay().status(4).says(["DIVERGED  "]);
         project.file(file, text)
+    }
+
+    /// Plays the recording with another configuration from now on.
+    fn replaying(self, old: &str, new: &str) -> Self {
+        let project = self.edit("replay.xml", old, new);
+        project.replay().passed();
+        project
+    }
+
+    fn alone(self, program: &str) -> Self {
+        self.replaying("<playback ", &format!("<playback program='{program}' "))
+    }
+
+    fn without(self, program: &str) -> Self {
+        self.replaying(
+            "<playback ",
+            &format!("<intercept module='{program}' stub='true'/><playback "),
+        )
     }
 
     fn record(&self, command: &str) -> Run {
@@ -240,4 +260,36 @@ fn an_exec_dli_status_that_ended_the_program() {
     main("01 T PIC X(8).", "EXEC DLI GN SEGMENT(CARD) INTO(T) END-EXEC\nGOBACK.")
         .scenario(scenario)
         .records("test", 0);
+}
+
+#[test]
+fn repeated_calls_that_hold_others_vary_in_length_or_never_return() {
+    let procedure = "PERFORM VARYING I FROM 1 BY 1 UNTIL I > 9
+        COMPUTE L = 1 + FUNCTION MOD(I 2)
+        CALL 'SUB' USING N BY CONTENT T(1:L) DISPLAY RETURN-CODE\nEND-PERFORM GOBACK.";
+    let sub =
+        "USING N T.\nADD 1 TO N MOVE N TO RETURN-CODE\nIF N > 3 CALL 'LEAF' USING N END-IF GOBACK.";
+    let leaf = "USING N.\nIF N = 6 DISPLAY 'SIX' END-IF\nIF N = 8 STOP RUN END-IF GOBACK.";
+    main("01 N PIC 9 VALUE 0.\n01 I PIC 99.\n01 L PIC 9.\n01 T PIC XX VALUE 'AB'.", procedure)
+        .program("SUB", "LINKAGE SECTION.\n01 N PIC 9.\n01 T PIC X.", sub)
+        .program("LEAF", "LINKAGE SECTION.\n01 N PIC 9.", leaf)
+        .records("run MAIN", 0)
+        .notices("LEAF.cbl", "N = 6", "N = 7")
+        .notices("LEAF.cbl", "N = 8", "N = 9")
+        .notices("SUB.cbl", "GOBACK", "\n        IF N = 3 MOVE 0 TO RETURN-CODE END-IF GOBACK")
+        .without("SUB");
+}
+
+#[test]
+fn records_of_a_sequential_file_that_vary_in_length() {
+    let data = "FD F RECORD VARYING 1 TO 20 DEPENDING ON L.\n01 R PIC X(20).
+        WORKING-STORAGE SECTION.\n01 L PIC 99.\n01 I PIC 99.";
+    let procedure = "OPEN OUTPUT F\nPERFORM VARYING I FROM 1 BY 1 UNTIL I > 40
+        COMPUTE L = 1 + FUNCTION MOD(I 12)\nMOVE ALL 'R' TO R MOVE I TO R(1:2) WRITE R END-PERFORM
+        CLOSE F OPEN INPUT F\nPERFORM 41 TIMES READ F AT END CONTINUE
+        NOT AT END DISPLAY R(1:L) END-READ END-PERFORM CLOSE F";
+    with_files("", "SELECT F ASSIGN TO WORK.", data, procedure)
+        .records("run MAIN --dd WORK=w.dat", 0)
+        .notices("MAIN.cbl", "WRITE R", "\n        IF I = 27 MOVE 'X' TO R END-IF WRITE R")
+        .notices("MAIN.cbl", "MOVE ALL", "IF I = 27 MOVE 3 TO L END-IF\n        MOVE ALL");
 }

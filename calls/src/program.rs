@@ -25,6 +25,8 @@ pub const PCB_PREFIXES: ArgKey = ArgKey::Named("PCB-PREFIXES");
 pub const PCB_PREFIX_LEN: usize = 56;
 /// The UPSI switches of a step that has any on: eight bytes, each 0 or 1.
 pub const SWITCHES: ArgKey = ArgKey::Named("UPSI");
+/// The byte that a task's storage started as, unless that was 0.
+pub const FILL: ArgKey = ArgKey::Named("FILL");
 /// An empty output, which says that there was no such program.
 pub const NOT_FOUND: ArgKey = ArgKey::Named("NOT-FOUND");
 

@@ -37,6 +37,7 @@ const CONTROL_BLOCKS: &[ArgKey] = &[
     program::PARM,
     program::PCB_PREFIXES,
     program::SWITCHES,
+    program::FILL,
     program::NOT_FOUND,
 ];
 

@@ -2,6 +2,8 @@
 //!
 //! Arguments are areas of the machine's storage. A played program has no storage, so its calls borrow some.
 
+use std::cell::Cell;
+
 use compact_str::CompactString;
 use zreplay_calls::{ArgKey, Command, Direction, Parameter, Role, Shape, Subsystem, cics, program};
 use zreplay_data::{Encoding, ItemId, Kind, Numeric};
@@ -53,6 +55,8 @@ pub struct Call {
     pub response: Option<Response>,
     pub answered_by_exit: bool,
     pub answered: bool,
+    /// Just what a responder has put in an area for data, which may be less or more than the item.
+    pub filled: Cell<Option<Area>>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +92,7 @@ impl Call {
             response: None,
             answered_by_exit: false,
             answered: false,
+            filled: Cell::default(),
         }
     }
 

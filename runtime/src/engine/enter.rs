@@ -120,7 +120,10 @@ impl Engine {
         if outcome.is_ok() {
             match (call.callee, recorded) {
                 (Some(_), _) => self.pass.compare_results(call),
-                (None, Some(recorded)) => self.pass.hand_back(call, recorded),
+                (None, Some(recorded)) => {
+                    self.pass.hand_back(call, recorded);
+                    self.pass.hand_back_work_areas(recorded)?;
+                }
                 (None, None) => {}
             }
         }
@@ -290,6 +293,7 @@ impl Engine {
         entry.push(cics::DFHCOMMAREA, Direction::InOut, commarea, ArgSource::Unknown);
         let callers_len = self.pass.set_commarea_len(commarea.len)?;
         let scope = self.pass.open_scope(call.recorded);
+        self.pass.pass_work_areas(call, &entry)?;
         self.pass.machine.begin_run_unit();
         self.pass.subsystems.cics.arrival = Some(arrival);
         let outcome = self.dispatch(&mut entry);

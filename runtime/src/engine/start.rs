@@ -118,7 +118,7 @@ impl Engine {
             &recording.accepted,
             recording.changes.of(recorded, &self.pass),
         );
-        if recorded.coverage.has_gaps && gaps::needs_probe(&self.pass) {
+        if gaps::needs_probe(&self.pass) {
             self.probe(Playback::new(task, recorded.coverage, entries));
         }
         let is_whole = !self.pass.changed && !self.scenarios.is_running();

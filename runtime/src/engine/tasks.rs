@@ -143,7 +143,9 @@ impl Request<'_> {
             let set = self.pass.set_pointer(self.call, pointer, data);
             return set.map_err(|_| "there is no room for the terminal's input".into());
         }
-        let into = self.pass.bytes_mut(self.call.named("INTO").unwrap_or_default());
+        let into = part(self.call.named("INTO").unwrap_or_default(), 0..data.len());
+        self.call.filled.set(Some(into));
+        let into = self.pass.bytes_mut(into);
         into.iter_mut().zip(data).skip(from).for_each(|(to, byte)| *to = *byte);
         Ok(())
     }

@@ -39,7 +39,9 @@ pub fn suspects(pass: &Pass) -> impl Iterator<Item = Comparison> {
 }
 
 pub fn needs_probe(pass: &Pass) -> bool {
-    suspects(pass).next().is_some()
+    // Under the fill that made it, one of our own recordings holds the same never-set bytes.
+    let has_other_fill = |playback: &Playback| playback.recorded_fill() != Some(pass.fill);
+    suspects(pass).next().is_some() && pass.playback.as_ref().is_some_and(has_other_fill)
 }
 
 pub fn mark_never_set(pass: &mut Pass, probe: &mut Pass) {
@@ -128,8 +130,10 @@ impl<'a> Verdicts<'a> {
     ) {
         let Comparison { recorded, key, is_result, after_change } = mismatch.comparison;
         let differs = |byte: &usize| mismatch.now[*byte] != mismatch.recorded[*byte];
+        let recorded_fill = playback.recorded_fill();
         let is_unset = |byte: &usize| {
             mismatch.now[*byte] == pass.fill
+                && recorded_fill.is_none_or(|fill| mismatch.recorded[*byte] == fill)
                 && mismatch
                     .probed
                     .as_ref()

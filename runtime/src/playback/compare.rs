@@ -50,11 +50,11 @@ pub fn is_context(key: ArgKey) -> bool {
         key,
         cics::EIB
             | cics::DESCRIPTOR
-            | cics::CWA
             | program::PARM
             | program::PCB_PREFIXES
             | program::SWITCHES
-    )
+            | program::FILL
+    ) || cics::WORK_AREAS.contains(&key)
 }
 
 impl Pass {
@@ -66,7 +66,8 @@ impl Pass {
         task: &'a Task,
         recorded: &RecordedArg,
     ) -> (Cow<'a, [u8]>, Cow<'a, [u8]>) {
-        let (then, now) = (task.bytes(recorded), self.bytes(arg.area));
+        let then = task.bytes(recorded);
+        let now = self.bytes(self.reach(call, arg, then));
         if let Some(described) = recorded.sql {
             let kind = call.kind_of(arg);
             if then == now && kind == sql::kind_of(described, then.len()) {
@@ -229,6 +230,9 @@ impl Pass {
             if let Some(arg) = call.args.iter().find(is_result).filter(|_| !is_unseen) {
                 self.compare(call, arg, &task, index, then, true);
             }
+        }
+        if call.is(&program::CALL) && call.site().is_none() {
+            self.compare_work_areas(call, index);
         }
     }
 

@@ -32,6 +32,9 @@ impl Pass {
             return subsystems::answer_by_default(call, self);
         }
         call.answered = true;
+        if call.is(&cics::ADDRESS) && call.site().is_some() {
+            self.deliver_work_areas(index)?;
+        }
         let is_own_work = call.site().is_some() && subsystems::do_own_work(call, self)?;
         self.deliver_status(call, index)?;
         // Db2 may assign a row before it finds a second, and programs go on to use it.
@@ -63,7 +66,7 @@ impl Pass {
             if is_pointer {
                 self.set_pointer(call, arg.area, bytes)?;
             } else {
-                self.put(arg.area, bytes);
+                self.put(self.reach(call, &arg, bytes), bytes);
             }
         }
         Ok(())
@@ -117,7 +120,7 @@ impl Pass {
                 Some(arg.area.address) != self.subsystems.cics.eib.map(|eib| eib.address)
             }) {
                 self.merge_result(
-                    arg.area,
+                    self.reach(call, arg, task.bytes(result)),
                     task.input(recorded, result.key).unwrap_or_default(),
                     task.bytes(result),
                 );

@@ -7,9 +7,11 @@ mod compare;
 mod deliver;
 mod exact;
 mod explain;
+mod extent;
 mod matching;
 mod options;
 mod routine;
+mod work_areas;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -76,6 +78,12 @@ struct Scope {
 pub struct Opened(bool);
 
 impl Playback {
+    /// What storage started as when the task was recorded. `None` if it held leftovers, as on z/OS.
+    pub fn recorded_fill(&self) -> Option<u8> {
+        let fill = self.task.input(&self.task.calls[0], program::FILL).and_then(<[u8]>::first);
+        (!self.coverage.has_gaps).then(|| fill.copied().unwrap_or(0))
+    }
+
     pub fn new(task: Rc<Task>, coverage: Coverage, entries: &[u32]) -> Self {
         Self {
             used: vec![false; task.calls.len()],

@@ -1,6 +1,7 @@
 //! Which of a call's arguments a recording holds, and in what form.
 
-use zreplay_calls::{ArgKey, Shape, Subsystem, cics, program, sql::MORE_THAN_ONE_ROW};
+use zreplay_calls::{ArgKey, Direction, Shape, Subsystem, cics, program, sql::MORE_THAN_ONE_ROW};
+use zreplay_machine::Area;
 use zreplay_recording::{Encoder, SqlType};
 
 use crate::call::{Arg, Call};
@@ -15,13 +16,14 @@ pub fn add_inputs(encoder: &mut Encoder, call: &Call, pass: &Pass) {
             cics::DFHCOMMAREA => arg.area.len > 0 && (is_entry || call.is(&cics::RETURN)),
             // It may be an address, and the resource says the same.
             program::PROGRAM => !is_entry,
-            program::SWITCHES => false,
-            _ => true,
+            program::SWITCHES | program::FILL => false,
+            key => !(is_entry && cics::WORK_AREAS.contains(&key)),
         };
         if is_kept {
-            encoder.input(arg.key, pass.bytes(arg.area), sql_type(call, arg), &[]);
+            encoder.input(arg.key, pass.bytes(extent(call, arg, pass)), sql_type(call, arg), &[]);
         }
     }
+    work_areas(call, pass).for_each(|(key, bytes)| encoder.input(key, bytes, None, &[]));
 }
 
 pub fn add_outputs(encoder: &mut Encoder, call: &Call, response: Option<Response>, pass: &Pass) {
@@ -35,7 +37,8 @@ pub fn add_outputs(encoder: &mut Encoder, call: &Call, response: Option<Response
     let is_cics = call.subsystem() == Subsystem::Cics;
     for arg in call.outputs() {
         let is_kept = match arg.key {
-            cics::EIB | cics::CWA | program::PCB_PREFIXES | program::SWITCHES => false,
+            cics::EIB | program::PCB_PREFIXES | program::SWITCHES | program::FILL => false,
+            key if cics::WORK_AREAS.contains(&key) => call.is(&cics::ADDRESS),
             // The EIB has them.
             ArgKey::Named("RESP" | "RESP2") => !is_cics,
             cics::DFHCOMMAREA => arg.area.len > 0,
@@ -44,14 +47,43 @@ pub fn add_outputs(encoder: &mut Encoder, call: &Call, response: Option<Response
         if !is_kept {
             continue;
         }
-        let is_pointer = call.site().is_some()
-            && call.parameter(arg.key).is_some_and(|it| it.shape == Shape::Pointer);
-        let bytes = if is_pointer { pass.pointed_data(arg.area) } else { pass.bytes(arg.area) };
+        let bytes = output(call, arg, pass);
         encoder.output(arg.key, bytes, sql_type(call, arg), &[]);
     }
     if let Some(eib) = pass.subsystems.cics.eib.filter(|_| is_cics) {
         encoder.output(cics::EIB, pass.bytes(eib), None, &[]);
     }
+}
+
+/// Those that programs have asked for so far, if the call starts a logical level.
+pub fn work_areas<'a>(call: &Call, pass: &'a Pass) -> impl Iterator<Item = (ArgKey, &'a [u8])> {
+    let starts_level = call.is(&program::CALL) && call.input(cics::EIB).is_some();
+    let keys = if starts_level { &cics::WORK_AREAS[..] } else { &[] };
+    keys.iter().filter_map(|&key| Some((key, pass.work_area_contents(key)?)))
+}
+
+fn extent(call: &Call, arg: &Arg, pass: &Pass) -> Area {
+    // Nothing says how much a program with no source takes.
+    let is_unknown = call.is(&program::CALL) && call.callee.is_none();
+    if is_unknown { arg.area } else { pass.extent(call, arg) }
+}
+
+/// No more than the answer has given: the rest of the item is the program's own, and playback must not cover it up.
+fn output<'a>(call: &Call, arg: &Arg, pass: &'a Pass) -> &'a [u8] {
+    if call.site().is_none() {
+        return pass.bytes(arg.area);
+    } else if call.is(&cics::ADDRESS) && cics::WORK_AREAS.contains(&arg.key) {
+        return pass.work_area_contents(arg.key).unwrap_or_default();
+    } else if call.parameter(arg.key).is_some_and(|it| it.shape == Shape::Pointer) {
+        let len = call.named("LENGTH").or(call.named("FLENGTH")).map_or(0, |it| pass.integer(it));
+        return pass.pointed_data(arg.area, len.max(0) as usize);
+    }
+    let is_data = matches!(arg.key, ArgKey::Named("INTO" | "BUFFER" | "IOAREA"));
+    pass.bytes(match call.filled.get().filter(|_| is_data) {
+        Some(filled) if !call.answered_by_exit || filled.len > arg.area.len => filled,
+        _ if arg.direction == Direction::InOut => extent(call, arg, pass),
+        _ => arg.area,
+    })
 }
 
 fn sql_type(call: &Call, arg: &Arg) -> Option<SqlType> {

@@ -147,6 +147,9 @@ impl Recorder {
         if self.encoder.depth() == 1 && switches.contains(&true) {
             self.encoder.input(program::SWITCHES, &switches.map(u8::from), None, &[]);
         }
+        if self.encoder.depth() == 1 && pass.fill != 0 {
+            self.encoder.input(program::FILL, &[pass.fill], None, &[]);
+        }
     }
 
     /// Closes the call at that depth, and those that an XCTL has kept open inside it.
@@ -226,6 +229,11 @@ impl Engine {
             Some(area) => encoder.output(cics::DFHCOMMAREA, pass.bytes(area), None, &[]),
             None => arguments::add_outputs(encoder, call, response, pass),
         }
+        for (key, bytes) in arguments::work_areas(call, pass) {
+            if key != cics::TWA || depth > 0 {
+                encoder.output(key, bytes, None, &[]);
+            }
+        }
         // A test that calls a program itself has no argument for its return code.
         if let Some(first) = pass.subject.filter(|_| depth == 0)
             && call.output(program::RETURN_CODE).is_none()
@@ -234,7 +242,7 @@ impl Engine {
             encoder.output(program::RETURN_CODE, &code.to_be_bytes(), None, &[]);
         }
         if succeeded {
-            recorder.learn(call);
+            recorder.learn(call, pass);
         }
     }
 

@@ -24,7 +24,7 @@ pub(super) struct Known {
 
 impl Recorder {
     /// The call is the innermost open one, has succeeded, and has all its outputs.
-    pub(super) fn learn(&mut self, call: &Call) {
+    pub(super) fn learn(&mut self, call: &Call, pass: &Pass) {
         let Some(site) = call.site() else { return };
         let is_plain = |key| key == program::PROGRAM || matches!(key, ArgKey::Position(_));
         let count = site.arguments.len();
@@ -32,6 +32,7 @@ impl Recorder {
             call.callee.is_some()
                 && call.args.len() == count + 1
                 && site.arguments.iter().all(|it| is_plain(it.key))
+                && call.args.iter().all(|it| pass.extent(call, it).len == it.area.len)
         } else {
             (call.is(&qsam::READ) || call.is(&qsam::WRITE))
                 && call.args.len() == count

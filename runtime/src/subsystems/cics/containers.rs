@@ -214,7 +214,9 @@ fn get(call: &Call, pass: &mut Pass, container: &Container) -> Flow {
     };
     if call.named("INTO").is_some() {
         let into = pass.sized(call, "INTO", "FLENGTH");
-        pass.put(part(into, 0..data.len()), data);
+        let filled = part(into, 0..data.len());
+        pass.put(filled, data);
+        call.filled.set(Some(filled));
         warning = (data.len() > into.len as usize).then_some(("LENGERR", 11)).or(warning);
     } else if let Some(pointer) = call.named("SET") {
         pass.set_pointer(call, pointer, data)?;

@@ -123,6 +123,13 @@ impl Pass {
                 self.put(area, recorded);
                 Ok(Some(area))
             }
+            _ if cics::WORK_AREAS.contains(&key) && self.own_task().is_some() => {
+                let (is_new, area) = (self.work_area_contents(key).is_none(), self.work_area(key)?);
+                if is_new {
+                    self.put(area, recorded);
+                }
+                Ok(Some(area))
+            }
             cics::CWA => {
                 if self.subsystems.cics.storage.cwa.is_none() {
                     let area = self.allocate(recorded.len())?;

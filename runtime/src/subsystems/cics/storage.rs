@@ -27,13 +27,52 @@ pub struct Storage {
     buffers: FxHashMap<(*const Command, CompactString), Area>,
 }
 
+impl Storage {
+    fn made(&self, key: ArgKey) -> Option<Area> {
+        match key {
+            cics::CWA => self.cwa,
+            cics::TWA => self.twa,
+            _ => self.tctua,
+        }
+    }
+}
+
+/// These areas are long and mostly unused, so blocks go first.
+fn trimmed(mut bytes: &[u8], fill: u8) -> &[u8] {
+    while let Some(rest) = bytes.strip_suffix(&[fill; 256]) {
+        bytes = rest;
+    }
+    &bytes[..bytes.iter().rposition(|&byte| byte != fill).map_or(0, |last| last + 1)]
+}
+
 impl Pass {
-    /// The data that `set_pointer` has put behind the pointer, less the fill at its end. Empty for other addresses.
-    pub fn pointed_data(&self, pointer: Area) -> &[u8] {
+    /// One of `cics::WORK_AREAS`, which is made when it is first needed.
+    pub fn work_area(&mut self, key: ArgKey) -> Flow<Area> {
+        if let Some(area) = self.subsystems.cics.storage.made(key) {
+            return Ok(area);
+        }
+        let area = self.allocate(LARGEST_COMMAREA)?;
+        self.bytes_mut(area).fill(0);
+        let storage = &mut self.subsystems.cics.storage;
+        Ok(*match key {
+            cics::CWA => storage.cwa.insert(area),
+            cics::TWA => storage.twa.insert(area),
+            _ => storage.tctua.insert(area),
+        })
+    }
+
+    /// Without the zeros at its end. `None` if no program has asked for it.
+    pub fn work_area_contents(&self, key: ArgKey) -> Option<&[u8]> {
+        Some(trimmed(self.bytes(self.subsystems.cics.storage.made(key)?), 0))
+    }
+
+    /// The data that `set_pointer` has put behind the pointer, less the fill after its first `len` bytes.
+    /// Empty for other addresses.
+    pub fn pointed_data(&self, pointer: Area, len: usize) -> &[u8] {
         let address = self.integer(pointer) as u32;
         let buffer = self.subsystems.cics.storage.buffers.values().find(|it| it.address == address);
         let bytes = buffer.map_or(&[][..], |&area| self.bytes(area));
-        &bytes[..bytes.iter().rposition(|&byte| byte != self.fill).map_or(0, |last| last + 1)]
+        &bytes[..trimmed(bytes, self.fill).len().max(len).min(bytes.len())]
     }
 
     /// Makes the call's SET option, whose storage is `pointer`, address a copy of the data.
@@ -62,24 +101,13 @@ pub(super) fn address(call: &Call, pass: &mut Pass) -> Flow {
             ArgKey::Named("COMMAREA") => {
                 pass.subsystems.cics.levels.last().map(|it| it.commarea).filter(|it| it.len > 0)
             }
-            ArgKey::Named("CWA") => Some(work_area(pass, |storage| &mut storage.cwa)?),
-            ArgKey::Named("TWA") => Some(work_area(pass, |storage| &mut storage.twa)?),
-            ArgKey::Named("TCTUA") => Some(work_area(pass, |storage| &mut storage.tctua)?),
+            key if cics::WORK_AREAS.contains(&key) => Some(pass.work_area(key)?),
             ArgKey::Named("ACEE") => None,
             _ => continue,
         };
         pass.put_integer(arg.area, area.map_or(NULL_ADDRESS, |area| area.address.into()));
     }
     Ok(())
-}
-
-fn work_area(pass: &mut Pass, slot: fn(&mut Storage) -> &mut Option<Area>) -> Flow<Area> {
-    if let Some(area) = *slot(&mut pass.subsystems.cics.storage) {
-        return Ok(area);
-    }
-    let area = pass.allocate(LARGEST_COMMAREA)?;
-    pass.bytes_mut(area).fill(0);
-    Ok(*slot(&mut pass.subsystems.cics.storage).insert(area))
 }
 
 /// LENGTH is unsigned here.
