@@ -172,6 +172,27 @@ fn watch_follows_recordings_baselines_maps_and_exits() {
 }
 
 #[test]
+fn watch_follows_what_a_region_is_loaded_from() {
+    let read = |file| format!("EXEC CICS READ FILE('{file}') RIDFLD(K) INTO(R{file}) END-EXEC\n");
+    let data_set =
+        |name| format!("<dataset name='{name}' recordLength='2' keyLength='1' load='a.txt'/>");
+    let test = r#"TEST "r". RUN R. REGION FILE "B" FROM "b.txt". THEN VERIFY RA = RB."#;
+    let procedure = format!("{}{}GOBACK.", read("A"), read("B"));
+    let project = project()
+        .program("R", "01 K PIC X VALUE 'K'.\n01 RA PIC XX.\n01 RB PIC XX.", &procedure)
+        .element(&format!("<region>{}{}</region>", data_set("A"), data_set("B")))
+        .file("a.txt", "K1")
+        .file("tests/b.txt", "K1")
+        .file("tests/r.scenario", test);
+    let watching = Watching::start(&project);
+    watching.next_says(&["3 tests: 3 passed"]);
+    save(&project, "a.txt", "K2\n");
+    watching.next_says(&["1 test: 0 passed"]);
+    save(&project, "tests/b.txt", "K2\n");
+    watching.next_says(&["1 test: 1 passed"]);
+}
+
+#[test]
 fn watch_survives_errors_in_what_is_saved() {
     let project = project().edit("tests/one.scenario", "RUN", "RUNN");
     let watching = Watching::start(&project);

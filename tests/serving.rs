@@ -269,3 +269,101 @@ fn interleaved_terminals_are_recorded_task_by_task_and_survive_a_kill() {
     project.test().passed().says(["12 passed"]);
     project.edit("P.cbl", "ADD 1", "ADD 2").test().diverged().says(["12 diverged"]);
 }
+
+#[test]
+#[ignore = "needs s3270"]
+fn a_loop_of_slow_calls_times_out() {
+    let rows: String = (0..100).map(|it| format!("INSERT INTO N VALUES ({it});")).collect();
+    let project = transaction(
+        "EXEC SQL INCLUDE SQLCA END-EXEC.\n01 FOUND PIC S9(9) COMP.",
+        "PERFORM 2000 TIMES\nEXEC SQL SELECT COUNT(*) INTO :FOUND FROM N A, N B, N C
+        WHERE A.V + B.V > C.V END-EXEC\nEND-PERFORM",
+    );
+    let project = project.file("s.sql", format!("CREATE TABLE N (V INTEGER);{rows}"));
+    let project = project.element("<region sql='s.sql'/>");
+    let server = Server::new(&project, &["--timeout", "0.3"]);
+    shows(&server.terminal().enter("t"), "timed out after 0.3 s");
+}
+
+#[test]
+#[ignore = "needs s3270"]
+fn an_enq_lasts_through_a_converse_and_waiting_for_it_is_not_timed() {
+    let project = transaction(
+        "01 TYPED PIC X(4) VALUE SPACES.\n01 LEN PIC S9(4) COMP VALUE 4.",
+        "EXEC CICS RECEIVE INTO(TYPED) END-EXEC\nEXEC CICS ENQ RESOURCE(LEN) LENGTH(1) END-EXEC
+        IF TYPED = 'T 1'\nEXEC CICS CONVERSE FROM('Who?') ERASE INTO(TYPED)\nTOLENGTH(LEN) END-EXEC
+        EXEC CICS WRITEQ TS QUEUE('Q') FROM(TYPED) MAIN END-EXEC
+        EXEC CICS DEQ RESOURCE(LEN) LENGTH(1) END-EXEC\nEXEC CICS RECEIVE INTO(TYPED) END-EXEC\nEND-IF
+        EXEC CICS READQ TS QUEUE('Q') INTO(OUT) ITEM(1) END-EXEC\nSHOW",
+    );
+    let server = Server::new(&project, &["--timeout", "1"]);
+    let (mut first, mut second) = (server.terminal(), server.terminal());
+    assert_eq!(first.enter("t 1"), "Who?");
+    let waiting = std::thread::spawn(move || second.enter("t 2"));
+    std::thread::sleep(std::time::Duration::from_millis(1200));
+    first.enter("abcd");
+    assert_eq!(waiting.join().unwrap(), "ABCD");
+}
+
+#[test]
+#[ignore = "needs s3270"]
+fn started_and_triggered_tasks_run_in_the_background() {
+    let asker = "EXEC CICS START TRANSID('S') FROM('ping') END-EXEC
+        MOVE 'REPLY' TO Q PERFORM OPEN-Q\nMOVE 1 TO OPTS MOVE 20000 TO MILLIS PERFORM GET-ANY
+        EXEC CICS SEND FROM(B) ERASE END-EXEC";
+    let started =
+        "EXEC CICS RETRIEVE INTO(B) END-EXEC\nMOVE 'ASK' TO Q PERFORM OPEN-Q PERFORM PUT-B";
+    let triggered =
+        "EXEC CICS RETRIEVE INTO(TM) END-EXEC\nMOVE TM-Q TO Q PERFORM OPEN-Q PERFORM GET-ANY
+        MOVE 'REPLY' TO Q PERFORM OPEN-Q\nMOVE 'o' TO B(2:1) PERFORM PUT-B";
+    let mut project = Project::new()
+        .element("<region><queue name='ASK' transaction='M'/><queue name='REPLY'/></region>");
+    for (name, procedure) in [("T", asker), ("S", started), ("M", triggered)] {
+        let defined = format!("<region><transaction id='{name}' program='{name}'/></region>");
+        project = crate::stores::mq::with(project.element(&defined), name, procedure);
+    }
+    let server = Server::new(&project, &["--record", "r.zrec"]);
+    assert_eq!(server.terminal().enter("t"), "pong");
+    server.interrupt();
+    project.element("<playback files='r.zrec'/>").test().passed().says(["3 passed"]);
+}
+
+#[test]
+#[ignore = "needs s3270"]
+fn a_program_turns_its_own_terminals_capitals_off() {
+    let project = transaction(
+        "01 CVDA PIC S9(8) COMP.",
+        "EXEC CICS RECEIVE INTO(OUT) END-EXEC
+        EXEC CICS INQUIRE TERMINAL(EIBTRMID) UCTRANST(CVDA)\nEND-EXEC\nIF CVDA = DFHVALUE(UCTRAN)
+        EXEC CICS INQUIRE ASSOCIATION(EIBTASKN)\nODFACILNAME(OUT(5:8)) END-EXEC\nEND-IF
+        MOVE DFHVALUE(NOUCTRAN) TO CVDA\nEXEC CICS SET TERMINAL(EIBTRMID) UCTRANST(CVDA) END-EXEC\nSHOW",
+    );
+    let server = Server::new(&project, &[]);
+    let (mut first, mut second) = (server.terminal(), server.terminal());
+    assert_eq!(first.enter("t a"), "T A T001");
+    first.press("", "Clear()");
+    assert_eq!(first.enter("t a"), "t a");
+    assert_eq!(second.enter("t a"), "T A T002");
+}
+
+#[test]
+fn a_message_past_the_limit_costs_its_sender_the_terminal_and_frees_it() {
+    let project = transaction("", "SHOW");
+    let server = Server::new(&project, &["--terminals", "1"]);
+    let mut client = TcpStream::connect(&server.address).unwrap();
+    client.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    // The client's side of RFC 1576: its type, then end-of-record and binary in both directions.
+    let agreed =
+        b"\xFF\xFB\x18\xFF\xFA\x18\0IBM-3278-2\xFF\xF0\xFF\xFB\x19\xFF\xFD\x19\xFF\xFB\0\xFF\xFD\0";
+    client.write_all(agreed).unwrap();
+    let mut screens = BufReader::new(client.try_clone().unwrap());
+    let mut has_answered = || screens.skip_until(0xEF).is_ok_and(|len| len > 0);
+    assert!(has_answered());
+    for (len, is_taken) in [(16 * 1024, true), (16 * 1024 + 1, false)] {
+        client.write_all(&[&[0x7D][..], &vec![0x40; len - 3], &[0xFF, 0xEF]].concat()).unwrap();
+        assert_eq!(has_answered(), is_taken);
+    }
+    let (mut next, mut asked) = (TcpStream::connect(&server.address).unwrap(), [0; 3]);
+    next.read_exact(&mut asked).unwrap();
+    assert_eq!(asked, [0xFF, 0xFD, 0x18]);
+}

@@ -22,6 +22,15 @@ pub struct Region {
     pub psb: Vec<PathBuf>,
 }
 
+impl Region {
+    /// The files that it is loaded from.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let records = self.data_sets.iter().flat_map(|it| &it.load);
+        let ims = self.ims.iter().flat_map(|it| std::iter::once(&it.dbd).chain(&it.load));
+        self.sql.iter().chain(&self.csd).chain(&self.psb).chain(records).chain(ims)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ImsDatabase {
     pub dbd: PathBuf,

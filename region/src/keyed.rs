@@ -68,6 +68,10 @@ impl KeyedStore {
         Some(&self.records.get(prime_key)?.bytes)
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.records.len()
+    }
+
     /// Prime keys and records, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&[u8], &[u8])> {
         self.records.iter().map(|(key, entry)| (&key[..], &entry.bytes[..]))

@@ -27,6 +27,7 @@ use zreplay_config::region::{AccessPath, DataSet, Queue};
 
 pub use allocation::{Allocation, Format};
 pub use cics::Start;
+pub use cics::children::{Child, Reply};
 use cics::starts;
 use csd::Csd;
 pub use records::{Framing, Reader, Shape};

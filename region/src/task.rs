@@ -6,7 +6,8 @@ use zreplay_calls::{Subsystem, cics, program, system};
 use zreplay_ir::{Detail, File};
 use zreplay_runtime::{Answer, Ending, Request, Responder, Response};
 
-use crate::cics::{Service, Session};
+use crate::cics::children::{Child, Children, Reply};
+use crate::cics::{Service, Session, respond};
 use crate::console::Console;
 use crate::files::{Files, give_status};
 use crate::unit::Unit;
@@ -26,8 +27,8 @@ pub struct Task {
     ims: ims::Schedule,
     /// A batch program has opened one of the region's data sets, and keeps other tasks out until it ends.
     has_cluster: bool,
-    /// For messages, since the runtime last asked.
-    waited: Duration,
+    /// `None` where nothing can run them.
+    children: Option<Children>,
     run_others: Option<Box<dyn FnMut() -> Result<(), String>>>,
 }
 
@@ -40,7 +41,7 @@ impl Task {
         }
         let console = Console::new(allocations.iter().find(|it| it.name == "SYSIN").cloned());
         let files = Files::new(allocations, region.0.notify);
-        let (unit, (cics, mq, ims, waited)) = (Unit::new(region.clone()), Default::default());
+        let (unit, (cics, mq, ims)) = (Unit::new(region.clone()), Default::default());
         Ok(Self {
             region,
             console,
@@ -50,7 +51,7 @@ impl Task {
             mq,
             ims,
             has_cluster: false,
-            waited,
+            children: None,
             run_others: None,
         })
     }
@@ -71,6 +72,25 @@ impl Task {
         self
     }
 
+    /// Lets it RUN TRANSID.
+    pub fn running_children(
+        mut self,
+        run: impl FnMut(Child) -> Result<Reply, String> + 'static,
+    ) -> Self {
+        self.children = Some(Children::new(Box::new(run)));
+        self
+    }
+
+    pub fn being(mut self, child: &Child) -> Self {
+        self.unit.is_shut_out = child.is_shut_out;
+        self
+    }
+
+    fn run_children(&mut self, keeps_data: bool) -> Result<(), String> {
+        let is_shut_out = keeps_data || self.unit.is_shut_out;
+        self.children.as_mut().map_or(Ok(()), |it| it.run_waiting(is_shut_out))
+    }
+
     /// Where nothing else runs the tasks that are due, this does, whenever this task waits.
     pub fn while_waiting(mut self, run: impl FnMut() -> Result<(), String> + 'static) -> Self {
         self.run_others = Some(Box::new(run));
@@ -85,6 +105,7 @@ impl Task {
         self.console.flush()?;
         self.unit.commit()?;
         self.unit.release();
+        self.run_children(false)?;
         self.run_others.as_mut().map_or(Ok(()), |run| run()).map(|()| true)
     }
 
@@ -130,6 +151,14 @@ impl Task {
             self.syncpoint(!request.has_flag("ROLLBACK"))?;
         } else if *command == cics::DELAY || *command == cics::SUSPEND {
             self.pause()?;
+        } else if (*command == cics::FETCH_ANY || *command == cics::FETCH_CHILD) && !self.pause()? {
+            self.console.flush()?;
+            self.run_children(true)?;
+        }
+        let of_children =
+            [&cics::RUN_TRANSID, &cics::FETCH_ANY, &cics::FETCH_CHILD, &cics::FREE_CHILD];
+        if let Some(children) = self.children.as_mut().filter(|_| of_children.contains(&command)) {
+            return respond(children.answer(request, &self.region.0));
         }
         request.set_clock(&jiff::Zoned::now());
         Ok(Answer::Declined)
@@ -162,7 +191,7 @@ impl Task {
             }
             self.region.check_running()?;
             std::thread::sleep(POLL);
-            self.waited += POLL;
+            self.unit.waited += POLL;
         }
     }
 
@@ -239,7 +268,7 @@ impl Responder for Task {
     }
 
     fn attend(&mut self) -> Result<Duration, String> {
-        self.region.check_running().map(|()| std::mem::take(&mut self.waited))
+        self.region.check_running().map(|()| std::mem::take(&mut self.unit.waited))
     }
 
     fn before_waiting(&mut self) -> Result<(), String> {
@@ -255,7 +284,8 @@ impl Responder for Task {
         }
         (self.cics, self.has_cluster) = Default::default();
         let ended = self.end_unit(ending);
-        self.files.close_all().and(ended).and(flushed)
+        self.files.close_all().and(ended).and(flushed)?;
+        if ending == Ending::Halted { Ok(()) } else { self.run_children(false) }
     }
 }
 

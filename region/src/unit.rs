@@ -1,5 +1,7 @@
 //! Units of work.
 
+use std::time::{Duration, Instant};
+
 use zreplay_runtime::{Answer, Request};
 
 use crate::Region;
@@ -33,18 +35,38 @@ pub(crate) struct Unit {
     sql: Option<Box<dyn Participant>>,
     /// The database has been called since the last commit.
     has_sql_work: bool,
+    /// For the data or for a message, since the runtime last asked.
+    pub waited: Duration,
+    /// Its task is a child, whose parent has the data and waits for it.
+    pub is_shut_out: bool,
 }
 
 impl Unit {
     pub fn new(region: Region) -> Self {
-        Self { region, store: None, sql: None, has_sql_work: false }
+        Self {
+            region,
+            store: None,
+            sql: None,
+            has_sql_work: false,
+            waited: Duration::ZERO,
+            is_shut_out: false,
+        }
     }
 
     /// Waits for the data, unless it has them.
     pub fn store(&mut self) -> Result<&mut Store, String> {
         match &mut self.store {
             Some(store) => Ok(store),
-            none => Ok(none.insert(self.region.take_data()?)),
+            _ if self.is_shut_out => Err(
+                "this child task needs the region's data, which its parent holds until it commits"
+                    .into(),
+            ),
+            none => {
+                let began = Instant::now();
+                let store = self.region.take_data();
+                self.waited += began.elapsed();
+                Ok(none.insert(store?))
+            }
         }
     }
 

@@ -14,12 +14,12 @@ use crate::programs::{compiler_for, module_name};
 const COMPANIONS: [&str; 3] = ["gaps", "changes", "baseline"];
 
 impl Plan {
-    /// For each test in turn, its scenario, tables and recordings, and their companions, which need not exist.
+    /// For each test in turn, its scenario, tables, recordings and region's files, and their companions, which need not exist.
     pub fn files<'a>(&'a self, config: &'a Config) -> impl Iterator<Item = Vec<PathBuf>> + 'a {
         self.tests.iter().map(|test| {
             let files = match &test.body {
                 Body::Recorded(recorded) => vec![recorded.path.clone()],
-                Body::Scenario(iteration) => self.scenarios.files_of(*iteration),
+                Body::Scenario(iteration) => self.scenarios.files_of(*iteration, &config.region),
                 Body::Configured(test) => config.suites[test.suite].recordings.clone(),
                 // An exit may play any of them.
                 Body::Exit(_) => config.playbacks.iter().flat_map(|it| it.files.clone()).collect(),

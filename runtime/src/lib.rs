@@ -46,6 +46,7 @@ pub use recorder::{NOT_RECORDED, RecordingFile};
 pub use responder::{Answer, Ending, Request, Responder};
 pub use scenarios::{OpenRegion, Tasks};
 pub use subsystems::Response;
+pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
 pub use workers::{WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
 pub use zreplay_scenario::{Contents, Seed};

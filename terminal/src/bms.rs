@@ -91,7 +91,7 @@ pub fn send_map(
     cursor: Option<usize>,
 ) -> Write {
     let mut write = send_control(has, cursor);
-    if write.control == 0 {
+    if write.control == 0 && !has("PRINT") {
         write.control = control_bits(&|option| map.controls.iter().any(|it| it == option));
     }
     let (uses_map, uses_data) = (!has("DATAONLY"), !has("MAPONLY"));
@@ -157,13 +157,22 @@ pub fn text_pieces(text: &[u8]) -> Vec<Piece> {
 
 /// The symbolic map that RECEIVE MAP gives, or `None` for MAPFAIL.
 pub fn receive_map(map: &Map, input: &Input) -> Option<Vec<u8>> {
-    let typed = input.fields().ok().filter(|fields| !fields.is_empty())?;
+    let typed = input.fields().ok()?;
+    let is_unformatted = typed.is_empty() && !input.data.is_empty();
+    let text_of =
+        |field| typed.iter().find(|it| it.0 == (address(field) + 1) % POSITIONS).map(|it| it.1);
+    let has_cursor = |field: &Field| {
+        let is_flagged = map.flags_cursor && field.offset.is_some() && input.has_cursor();
+        is_flagged && (address(field)..=address(field) + field.len).contains(&input.cursor)
+    };
+    if is_unformatted || !map.fields.iter().any(|it| text_of(it).is_some() || has_cursor(it)) {
+        return None;
+    }
     let mut symbolic = vec![0; map.symbolic_len];
     for field in &map.fields {
         let Some(offset) = field.offset else { continue };
         let (head, data) = symbolic[offset..].split_at_mut(3 + map.extended.len());
-        let start = address(field);
-        match typed.iter().find(|it| it.0 == (start + 1) % POSITIONS).map(|it| it.1) {
+        match text_of(field) {
             None => {}
             Some([]) => head[2] = ERASED,
             Some(text) => {
@@ -173,7 +182,7 @@ pub fn receive_map(map: &Map, input: &Input) -> Option<Vec<u8>> {
                 moves::align(text, &mut data[..field.len], field.is_right_justified, &[fill]);
             }
         }
-        if map.flags_cursor && (start..=start + field.len).contains(&input.cursor) {
+        if has_cursor(field) {
             head[2] |= HAS_CURSOR;
         }
     }

@@ -13,8 +13,6 @@ use crate::bms::{self, Map};
 use crate::device::Device;
 use crate::{Erase, Input, POSITIONS, ROWS, Server, Write};
 
-/// A region that takes longer than this to answer was waiting, as for another task's unit of work.
-const LONGEST_WORK: Duration = Duration::from_millis(100);
 const UNSUPPORTED: [&str; 18] = [
     "ACCUM",
     "ACTPARTN",
@@ -39,6 +37,9 @@ const UNSUPPORTED: [&str; 18] = [
 pub struct TerminalTask {
     pub server: Arc<Server>,
     pub device: Rc<RefCell<Device>>,
+    pub terminal: String,
+    pub transaction: String,
+    pub number: u32,
     pub region: Box<dyn Responder>,
     /// What started the task, until it is received or the task sends something.
     pub input: Option<Input>,
@@ -50,17 +51,19 @@ impl Responder for TerminalTask {
         self.check()?;
         let command = request.command();
         let answer = match command.verb {
-            _ if command.subsystem != Subsystem::Cics => return self.pass_on(request),
+            _ if command.subsystem != Subsystem::Cics => return self.region.answer(request),
             "SEND MAP" => Self::send_map,
             "SEND TEXT" => Self::send_text,
             "SEND CONTROL" | "ISSUE ERASEAUP" => Self::send_control,
             "SEND" => Self::send,
             "RECEIVE MAP" => Self::receive_map,
             "RECEIVE" | "CONVERSE" => Self::receive,
+            "INQUIRE TERMINAL" | "INQUIRE ASSOCIATION" => Self::inquire,
+            "SET TERMINAL" => Self::set_terminal,
             "ISSUE DISCONNECT" | "SEND PAGE" => {
                 return Err(format!("{} is not supported on a live terminal", command.verb));
             }
-            _ => return self.pass_on(request),
+            _ => return self.region.answer(request),
         };
         let is_given = |option: &&'static str| {
             request.has_flag(option) || request.input(Named(option)).is_some()
@@ -81,7 +84,8 @@ impl Responder for TerminalTask {
     }
 
     fn attend(&mut self) -> Result<Duration, String> {
-        self.check().map(|()| std::mem::take(&mut self.waited))
+        self.check()?;
+        Ok(std::mem::take(&mut self.waited) + self.region.attend()?)
     }
 
     fn end(&mut self, ending: Ending) -> Result<(), String> {
@@ -90,7 +94,7 @@ impl Responder for TerminalTask {
 }
 
 /// The name of the condition that a command raises.
-type Condition = Result<&'static str, String>;
+pub type Condition = Result<&'static str, String>;
 
 impl TerminalTask {
     fn check(&self) -> Result<(), String> {
@@ -99,13 +103,6 @@ impl TerminalTask {
             Some(_) => Err("the terminal has gone".into()),
             None => Ok(()),
         }
-    }
-
-    fn pass_on(&mut self, request: &mut Request<'_>) -> Result<Answer, String> {
-        let started = Instant::now();
-        let answer = self.region.answer(request);
-        self.waited += Some(started.elapsed()).filter(|it| *it > LONGEST_WORK).unwrap_or_default();
-        answer
     }
 
     fn write(&mut self, write: Write) -> Condition {
@@ -124,7 +121,7 @@ impl TerminalTask {
                 self.waited += started.elapsed();
                 self.check()?;
                 let mut input = input.unwrap_or_default();
-                if self.server.capitalizes && !request.has_flag("ASIS") {
+                if self.device.borrow().capitalizes() && !request.has_flag("ASIS") {
                     input.capitalize();
                 }
                 input

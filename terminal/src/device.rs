@@ -21,12 +21,14 @@ pub struct Device {
     is_new: bool,
     /// The screen is one of our messages, whose field a program does not expect.
     shows_message: bool,
+    /// Its UCTRANST, which a program may set.
+    pub translation: &'static str,
     /// It can be used no more.
     pub failure: Option<io::Error>,
 }
 
 impl Device {
-    pub fn connect(stream: TcpStream) -> io::Result<Self> {
+    pub fn connect(stream: TcpStream, capitalizes: bool) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(PATIENCE))?;
@@ -39,7 +41,12 @@ impl Device {
                 _ => error,
             })?;
         stream.set_read_timeout(None)?;
-        Ok(Self { telnet, is_new: true, shows_message: false, failure: None })
+        let translation = if capitalizes { "UCTRAN" } else { "TRANIDONLY" };
+        Ok(Self { telnet, is_new: true, shows_message: false, translation, failure: None })
+    }
+
+    pub fn capitalizes(&self) -> bool {
+        self.translation == "UCTRAN"
     }
 
     /// Does nothing once the device has failed.

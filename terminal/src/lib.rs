@@ -8,6 +8,7 @@
 pub mod bms;
 mod commands;
 mod device;
+mod facts;
 mod recorded;
 mod screen;
 mod server;

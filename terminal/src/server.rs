@@ -33,7 +33,7 @@ pub struct Server {
     pub(crate) maps: Maps,
     pub(crate) host: Box<dyn Host>,
     /// As on a terminal with UCTRAN(YES).
-    pub(crate) capitalizes: bool,
+    capitalizes: bool,
     tasks: AtomicU32,
     is_stopping: AtomicBool,
 }
@@ -103,7 +103,7 @@ impl Server {
         let (server, own) = (Arc::clone(self), stream.try_clone()?);
         let attend = move || {
             let name = format!("T{number:03}");
-            let error = match Device::connect(own) {
+            let error = match Device::connect(own, server.capitalizes) {
                 Ok(device) => Session::run(Arc::clone(&server), &name, device),
                 Err(error) => error,
             };

@@ -52,7 +52,7 @@ impl Session {
         if transaction.is_empty() {
             return Ok(());
         }
-        if self.server.capitalizes {
+        if self.device.borrow().capitalizes() {
             input.capitalize();
         }
         let (attention, mut input) = ((input.aid, input.cursor), Some(input));
@@ -92,6 +92,9 @@ impl Session {
         let task = TerminalTask {
             server: Arc::clone(server),
             device,
+            terminal: self.name.clone(),
+            transaction: transaction.into(),
+            number,
             region,
             input,
             waited: Duration::ZERO,

@@ -137,6 +137,12 @@ impl Input {
         Ok(input)
     }
 
+    /// CLEAR and the PA keys send only themselves.
+    pub fn has_cursor(&self) -> bool {
+        let key = zreplay_calls::cics::aid_by_byte(self.aid);
+        key.is_some_and(|key| key.name == "ENTER" || key.name.starts_with("PF"))
+    }
+
     /// The modified fields, each with the address of its first character. An unformatted screen has none.
     pub fn fields(&self) -> Result<Vec<(usize, &[u8])>, String> {
         let next_order = |bytes: &[u8]| {

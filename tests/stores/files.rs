@@ -56,6 +56,58 @@ fn a_browse_turns_skips_and_starts_from_the_end() {
 }
 
 #[test]
+fn duplicates_come_in_the_same_order_backwards() {
+    let previous = "> READPREV FILE('ALT') RIDFLD(K) INTO(R)\n= R";
+    let lines = format!(
+        "MOVE HIGH-VALUES TO K\n> STARTBR FILE('ALT') RIDFLD(K)\nPERFORM 4 TIMES\n{previous}\nEND-PERFORM
+        MOVE 'x' TO K\n> RESETBR FILE('ALT') RIDFLD(K)\n{previous}\n{previous}"
+    );
+    keyed(&lines).start("P").displays("A2y2 15/140 A1x1 B1x3 20/90 B1x3 15/140 A1x1 B1x3");
+}
+
+#[test]
+fn a_generic_browse_moves_when_its_key_length_changes() {
+    let next = |length| format!("> READNEXT FILE('F') RIDFLD(K) INTO(R) KEYLENGTH({length})\n= R");
+    let lines = [
+        "MOVE 'B' TO K\n> STARTBR FILE('F') RIDFLD(K) KEYLENGTH(1) GENERIC".into(),
+        next(1),
+        next(0),
+        next(0),
+        next(3),
+        "> RESETBR FILE('F') RIDFLD(K)".into(),
+        next(1),
+    ];
+    keyed(&lines.join("\n")).start("P").displays("B1x3 A1x1 A2y2 16/25 A2y2 16/26 A2y2");
+}
+
+#[test]
+fn batch_and_cics_share_entries_slots_and_alternate_keys() {
+    let batch = "IDENTIFICATION DIVISION.\nPROGRAM-ID. B.\nENVIRONMENT DIVISION.\nINPUT-OUTPUT SECTION.
+        FILE-CONTROL.\nSELECT E ASSIGN TO AS-E.\nSELECT N ASSIGN TO N RELATIVE ACCESS RANDOM\nRELATIVE KEY SLOT.
+        SELECT F ASSIGN TO F INDEXED ACCESS DYNAMIC\nRECORD KEY K ALTERNATE KEY A WITH DUPLICATES.
+        DATA DIVISION.\nFILE SECTION.\nFD E.\n01 ER PIC X(4).\nFD N.\n01 NR PIC X(4).
+        FD F.\n01 R.\n05 K PIC XX.\n05 A PIC X.\n05 PIC X.\nWORKING-STORAGE SECTION.\n01 SLOT PIC 9 VALUE 7.\n01 CODE-1 PIC S9(9) COMP VALUE 1.
+        PROCEDURE DIVISION.\nOPEN I-O E N F\nREAD E DISPLAY ER REWRITE ER FROM 'E1e2'
+        CLOSE E OPEN EXTEND E WRITE ER FROM 'E2f3'\nREAD N DISPLAY NR DELETE N
+        MOVE 2 TO SLOT WRITE NR FROM 'slot'\nMOVE 'x' TO A READ F KEY A DISPLAY R
+        READ F NEXT DISPLAY R READ F NEXT DISPLAY R\nCALL 'CEE3ABD' USING CODE-1 CODE-1.";
+    let sets = "<dataset name='E' type='esds' recordLength='4'><index name='EX' keyOffset='2' keyLength='1'/></dataset>
+        <dataset name='N' type='rrds' recordLength='4'/>";
+    let before = "MOVE 'A0x0' TO R K\n> WRITE FILE('F') RIDFLD(K) FROM(R)
+        > WRITE FILE('E') RIDFLD(W) RBA FROM(R)\nMOVE 7 TO W\n> WRITE FILE('N') RIDFLD(W) RRN FROM(R)";
+    let after = "MOVE 'e' TO K\n> READ FILE('EX') RIDFLD(K) INTO(R)\n= R
+        MOVE 4 TO W\n> READ FILE('E') RIDFLD(W) RBA INTO(R)\n= R\nMOVE 1 TO W\n> STARTBR FILE('N') RIDFLD(W) RRN
+        PERFORM 2 TIMES\n> READNEXT FILE('N') RIDFLD(W) RRN INTO(R)\nEND-PERFORM\n= R W";
+    let project = region("state='kept'", &[KEYED, sets].concat())
+        .cics_program("EARLIER", before)
+        .cics_program("LATER", after)
+        .file("B.cbl", with_margins(batch));
+    project.start("EARLIER").displays("");
+    project.start("B.cbl").status(8).says(["A0x0\nA0x0\nA1x1\nB1x3\nA0x0\n", "abend"]);
+    project.start("LATER").displays("E1e2 E2f3 20/90 slot00000002");
+}
+
+#[test]
 fn entry_sequenced_and_relative_records_go_by_address_and_number() {
     let sets = r#"<dataset name="E" type="esds" recordLength="4" load="e.ps"/>
         <dataset name="N" type="rrds" recordLength="4" load="f.txt"/>"#;

@@ -1,15 +1,17 @@
 //! The region's files and queues, through `zreplay run`. Responses are those of IBM's application programming references.
 
+mod children;
 mod files;
 mod ims;
-mod mq;
+pub(crate) mod mq;
 mod queues;
 mod work;
 
 use crate::support::{Project, Run};
 
 const DATA: &str = "01 RC PIC S9(8) COMP.\n01 RC2 PIC S9(8) COMP.\n01 SHOWN PIC ZZ9.\n01 K PIC XX.
-    01 R PIC X(4).\n01 H PIC S9(4) COMP.\n01 W PIC S9(8) COMP.\n01 N PIC 9.";
+    01 R PIC X(4).\n01 H PIC S9(4) COMP.\n01 W PIC S9(8) COMP.\n01 N PIC 9.
+    01 TOKEN PIC X(16).\n01 CHAN PIC X(16).";
 
 /// A record is a key of two bytes, and then an alternate key with duplicates and a unique one.
 const KEYED: &str = r#"<dataset name="APP.KSDS" files="F" recordLength="4" keyLength="2" load="f.txt">
@@ -25,7 +27,7 @@ fn region(attributes: &str, inside: &str) -> Project {
 
 impl Project {
     /// A line `> command` is a CICS command, whose RESP and RESP2 are displayed unless it is normal. `= items` displays.
-    fn cics_program(self, name: &str, lines: &str) -> Self {
+    pub(crate) fn cics_program(self, name: &str, lines: &str) -> Self {
         let expand = |line: &str| match line.trim().split_at_checked(2) {
             Some(("> ", command)) => format!(
                 "EXEC CICS\n{}\nRESP(RC) RESP2(RC2) END-EXEC IF RC NOT = 0

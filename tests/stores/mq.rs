@@ -2,12 +2,14 @@ use super::region;
 use crate::support::Project;
 
 const DATA: &str = "01 HC PIC S9(9) COMP.\n01 HO PIC S9(9) COMP.\n01 CC PIC S9(9) COMP.\n01 RC PIC S9(9) COMP.
-    01 OO PIC S9(9) COMP VALUE 25.\n01 ROOM PIC S9(9) COMP VALUE 4.\n01 LEN PIC S9(9) COMP.\n01 SHOWN PIC Z(3)9.
+    01 OO PIC S9(9) COMP VALUE 121.\n01 ROOM PIC S9(9) COMP VALUE 4.\n01 LEN PIC S9(9) COMP.\n01 SHOWN PIC Z(3)9.
     01 OD.\n05 PIC X(12).\n05 Q PIC X(48).\n05 PIC X(48).\n05 DYNAMIC-Q PIC X(60).
     01 MD.\n05 PIC X(40).\n05 PRIO PIC S9(9) COMP.\n05 PIC X(4).\n05 MSG PIC X(24).\n05 CORREL PIC X(24).
     05 BACKOUTS PIC S9(9) COMP.\n05 REPLY-Q PIC X(48).\n05 PIC X(176).
     01 MO.\n05 PIC X(8).\n05 OPTS PIC S9(9) COMP.\n05 MILLIS PIC S9(9) COMP.\n05 PIC X(120).
-    01 B PIC X(4).\n01 TM.\n05 PIC X(8).\n05 TM-Q PIC X(48).\n05 PIC X(628).";
+    01 B PIC X(4).\n01 TM.\n05 PIC X(8).\n05 TM-Q PIC X(48).\n05 PIC X(628).
+    01 SELS.\n05 SEL PIC S9(9) COMP OCCURS 3.\n01 INTS.\n05 INT PIC S9(9) COMP OCCURS 3.
+    01 N PIC S9(9) COMP VALUE 1.\n01 M PIC S9(9) COMP VALUE 1.";
 
 const PARAGRAPHS: &str = "GOBACK.
     OPEN-Q.\nCALL 'MQOPEN' USING HC OD OO HO CC RC PERFORM TELL.
@@ -15,9 +17,11 @@ const PARAGRAPHS: &str = "GOBACK.
     GET-ANY.\nMOVE LOW-VALUES TO CORREL PERFORM GET-B.
     GET-B.\nMOVE LOW-VALUES TO MSG MOVE SPACES TO B
     CALL 'MQGET' USING HC HO MD MO ROOM B LEN CC RC\nDISPLAY B PERFORM TELL.
+    INQ.\nCALL 'MQINQ' USING HC HO N SELS M INTS ROOM B CC RC\nMOVE INT(1) TO SHOWN DISPLAY SHOWN PERFORM TELL.
+    SET-Q.\nCALL 'MQSET' USING HC HO N SELS M INTS ROOM B CC RC\nPERFORM TELL.
     TELL.\nIF RC NOT = 0 MOVE RC TO SHOWN DISPLAY SHOWN.";
 
-fn with(project: Project, name: &str, procedure: &str) -> Project {
+pub(crate) fn with(project: Project, name: &str, procedure: &str) -> Project {
     project.program(name, DATA, &format!("{procedure}\n{PARAGRAPHS}"))
 }
 
@@ -61,4 +65,27 @@ fn a_triggered_transaction_replies_while_the_asker_waits() {
     let project =
         region("", "<queue name='ASK' transaction='T'/><transaction id='T' program='SERVER'/>");
     with(with(project, "P", asker), "SERVER", server).start("P").displays("ping pong");
+}
+
+#[test]
+fn a_queue_tells_its_depth_and_name_and_can_be_inhibited() {
+    let procedure = "PERFORM PUT-B 2 TIMES MOVE 3 TO SEL(1) PERFORM INQ
+        MOVE 2 TO N MOVE 2016 TO SEL(2) PERFORM INQ DISPLAY B\nMOVE 20 TO SEL(2) PERFORM INQ
+        MOVE 10 TO SEL(1) MOVE 9 TO SEL(2) MOVE 2 TO M\nMOVE 1 TO INT(1) MOVE 7 TO INT(2) PERFORM SET-Q\nPERFORM PUT-B
+        MOVE 1 TO INT(2) PERFORM SET-Q\nCALL 'MQBACK' USING HC CC RC\nPERFORM PUT-B PERFORM GET-ANY
+        MOVE 3 TO SEL(1) PERFORM SET-Q";
+    batch(procedure).start("P").displays("2 2 2008 Q 2 2022 2020 2051 2016 2067");
+    batch("MOVE 17 TO SEL(1) PERFORM INQ").start("P").status(8).says(["MQIA selector 17"]);
+}
+
+#[test]
+fn a_trigger_by_depth_turns_itself_off_until_it_is_set_again() {
+    let asker = "MOVE 'Q' TO Q PERFORM OPEN-Q MOVE 2 TO N M INT(2)
+        MOVE 28 TO SEL(1) MOVE 29 TO SEL(2) MOVE 3 TO INT(1)\nPERFORM SET-Q MOVE 1 TO N MOVE 24 TO SEL(1)
+        PERFORM 3 TIMES PERFORM PUT-B PERFORM INQ END-PERFORM
+        MOVE 1 TO INT(1) PERFORM SET-Q\nEXEC CICS SYNCPOINT END-EXEC";
+    let server = "EXEC CICS RETRIEVE INTO(TM) END-EXEC DISPLAY TM-Q";
+    let project =
+        region("", "<queue name='Q' transaction='T'/><transaction id='T' program='SERVER'/>");
+    with(with(project, "P", asker), "SERVER", server).start("P").displays("1 0 0 Q Q");
 }

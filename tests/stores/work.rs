@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use super::{KEYED, region};
-use crate::support::{Project, repository};
+use crate::support::{Project, Run, repository};
 
 const JOURNAL: &str = "kept/region.journal";
 
@@ -35,10 +35,8 @@ fn a_rollback_and_an_abend_go_back_to_the_last_syncpoint_everywhere() {
     }
 }
 
-#[test]
-fn a_kill_keeps_the_last_commit_and_one_region_at_a_time_has_the_state() {
-    let waiting = "= 'READY'\nACCEPT R";
-    let project = kept(&[&change("a"), "> SYNCPOINT\n", &change("b"), waiting].concat());
+/// Gives what LOOK did while P was alive.
+fn kill_when_ready(project: &Project) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_zreplay"));
     command.args(["run", "P"]).current_dir(project.path("."));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -47,6 +45,34 @@ fn a_kill_keeps_the_last_commit_and_one_region_at_a_time_has_the_state() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(first.unwrap().unwrap(), "READY");
+    rival
+}
+
+#[test]
+fn a_kill_keeps_sql_and_the_stores_at_the_same_commit() {
+    let both = |text| format!("{}EXEC SQL UPDATE T SET C = :R END-EXEC\n", change(text));
+    let with_sql = |project: Project, name: &str| {
+        project.edit(
+            &format!("{name}.cbl"),
+            "01 N PIC 9.",
+            "01 N PIC 9. EXEC SQL INCLUDE SQLCA END-EXEC.",
+        )
+    };
+    let project = kept(&[&both("a"), "> SYNCPOINT\n", &both("b"), "= 'READY'\nACCEPT R"].concat())
+        .file("s.sql", "CREATE TABLE T (C CHAR(4)); INSERT INTO T VALUES ('none');")
+        .element("<region sql='s.sql'/>")
+        .cics_program("ROW", "EXEC SQL SELECT C INTO :R FROM T END-EXEC\n= R");
+    let project = with_sql(with_sql(project, "P"), "ROW");
+    kill_when_ready(&project).could_not_start();
+    project.start("ROW").displays("A1a1");
+    project.start("LOOK").displays("A1a1 0001 A1a1");
+}
+
+#[test]
+fn a_kill_keeps_the_last_commit_and_one_region_at_a_time_has_the_state() {
+    let waiting = "= 'READY'\nACCEPT R";
+    let project = kept(&[&change("a"), "> SYNCPOINT\n", &change("b"), waiting].concat());
+    let rival = kill_when_ready(&project);
     rival.could_not_start().says(["another region is using kept"]);
     project.start("LOOK").displays("A1a1 0001 A1a1");
 }

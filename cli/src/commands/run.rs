@@ -39,11 +39,11 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let notify = |text: &str| anstream::eprintln!("note: {}", zreplay_report::visible(text));
     let region = Region::open(&config, notify).map_err(error)?;
     let application = Application::new(config.clone(), A_CENTURY).recorded_in(recording.clone());
-    let starter = Starter::new(region.clone(), application);
+    let starter = Starter::new(region, application);
     let others = Arc::clone(&starter);
     let region = || {
         Ok(Box::new(
-            region
+            starter
                 .task(&arguments.dd)?
                 .with_psb(arguments.psb.as_deref())?
                 .while_waiting(move || others.run_due()),

@@ -44,7 +44,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let maps = Maps::new(&config);
     let application = Application::new(config, arguments.timeout).recorded_in(recording);
     let starter = Starter::new(region.clone(), application.clone());
-    let host = Box::new(Operator { region });
+    let host = Box::new(Operator { region, starter: Arc::clone(&starter) });
     let server = Server::new(application, maps, host, !arguments.mixed_case);
     // The handler lives for ever, and must not keep the region open.
     let to_stop = Arc::downgrade(&server);
@@ -77,6 +77,7 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 struct Operator {
     region: Region,
+    starter: Arc<Starter>,
 }
 
 impl Host for Operator {
@@ -85,7 +86,7 @@ impl Host for Operator {
     }
 
     fn responder(&self, _: TaskStart<'_>) -> Result<Box<dyn Responder>, String> {
-        Ok(Box::new(self.region.task(&[])?))
+        Ok(Box::new(self.starter.task(&[])?))
     }
 
     fn describe(&self, finding: &Finding) -> Vec<String> {

@@ -1,11 +1,11 @@
-//! Runs the tasks that START and triggers ask for.
+//! Runs the tasks that START, RUN TRANSID and triggers ask for.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::thread::{Builder, Scope};
 use std::time::Duration;
 
-use zreplay_region::{Region, Start};
+use zreplay_region::{Allocation, Child, Region, Reply, Start, Task};
 use zreplay_report::visible;
 use zreplay_runtime::{Application, Ending, TaskRunner, TaskStart};
 
@@ -14,6 +14,7 @@ const FIRST_NUMBER: u32 = 9_000_000;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(20);
 const THREADS: usize = 4;
+const MOST_GENERATIONS: usize = 8;
 
 pub struct Starter {
     region: Region,
@@ -33,6 +34,61 @@ impl Starter {
         self.has_failed.load(Ordering::Relaxed)
     }
 
+    /// A task of the region whose children this runs.
+    pub fn task(self: &Arc<Self>, allocations: &[Allocation]) -> Result<Task, String> {
+        self.descendant(allocations, 0)
+    }
+
+    fn descendant(
+        self: &Arc<Self>,
+        allocations: &[Allocation],
+        generation: usize,
+    ) -> Result<Task, String> {
+        let starter = Arc::clone(self);
+        let run = move |child| on_own_stack(|| starter.run_child(child, generation + 1));
+        Ok(self.region.task(allocations)?.running_children(run))
+    }
+
+    fn run_child(self: &Arc<Self>, child: Child, generation: usize) -> Result<Reply, String> {
+        let transaction = &child.transaction;
+        let failed =
+            |lines: Vec<String>| format!("child transaction {transaction}: {}", lines.join("\n"));
+        if generation > MOST_GENERATIONS {
+            return Err(failed(vec![format!("children nest more than {MOST_GENERATIONS} deep")]));
+        }
+        let task = self.descendant(&[], generation)?.being(&child);
+        let start = self.identity(transaction, "").map_err(failed)?;
+        let ran = (self.application.runner())
+            .and_then(|mut runner| runner.run_child(start, child.channel, Box::new(task)));
+        let (outcome, channel) = ran.map_err(|it| failed(super::explain(&it)))?;
+        let lines = outcome.findings.iter().flat_map(zreplay_report::finding_lines);
+        let abend_code = match outcome.ending {
+            Ending::Returned => None,
+            Ending::Halted => return Err(failed(lines.collect())),
+            Ending::Abended => {
+                self.report("child", transaction, &lines.collect::<Vec<_>>());
+                Some(outcome.abend_code)
+            }
+        };
+        Ok(Reply { abend_code, channel })
+    }
+
+    fn identity<'a>(
+        &'a self,
+        transaction: &'a str,
+        terminal: &'a str,
+    ) -> Result<TaskStart<'a>, Vec<String>> {
+        let program = self.region.program_of(transaction).ok_or(["it is not defined".into()])?;
+        let number = FIRST_NUMBER + self.count.fetch_add(1, Ordering::Relaxed) % 1_000_000;
+        Ok(TaskStart { transaction, program, number, terminal, aid: 0, cursor: 0 })
+    }
+
+    fn report(&self, kind: &str, transaction: &str, lines: &[String]) {
+        self.has_failed.store(true, Ordering::Relaxed);
+        let lines: Vec<_> = lines.iter().map(|line| visible(line)).collect();
+        anstream::eprintln!("{kind} transaction {}: {}", visible(transaction), lines.join("\n"));
+    }
+
     /// Runs the tasks that are due, one after another.
     pub fn run_due(self: &Arc<Self>) -> Result<(), String> {
         let run = || {
@@ -45,10 +101,7 @@ impl Starter {
         if self.region.next_start()?.is_none_or(|it| !it.1.is_zero()) {
             return Ok(());
         }
-        std::thread::scope(|scope| {
-            let thread = builder().spawn_scoped(scope, run).map_err(|it| it.to_string())?;
-            thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it))
-        })
+        on_own_stack(run)
     }
 
     /// Goes on until no task is due soon.
@@ -86,13 +139,7 @@ impl Starter {
     fn run(self: &Arc<Self>, start: Start, runner: &mut Option<TaskRunner>, is_alone: bool) {
         let transaction = start.transaction.clone();
         if let Err(lines) = self.try_to_run(start, runner, is_alone) {
-            self.has_failed.store(true, Ordering::Relaxed);
-            let lines: Vec<_> = lines.iter().map(|line| visible(line)).collect();
-            anstream::eprintln!(
-                "started transaction {}: {}",
-                visible(&transaction),
-                lines.join("\n")
-            );
+            self.report("started", &transaction, &lines);
         }
     }
 
@@ -103,11 +150,11 @@ impl Starter {
         is_alone: bool,
     ) -> Result<(), Vec<String>> {
         let Start { transaction, terminal, .. } = &start.clone();
-        let program = self.region.program_of(transaction).ok_or(["it is not defined".into()])?;
+        let identity = self.identity(transaction, terminal.as_deref().unwrap_or_default())?;
         if terminal.is_some() && !is_alone {
             return Err(vec!["a task cannot be started on a terminal".into()]);
         }
-        let mut task = self.region.task(&[]).map_err(|error| [error])?.started_by(start);
+        let mut task = self.task(&[]).map_err(|error| [error])?.started_by(start);
         if is_alone {
             let starter = Arc::clone(self);
             task = task.while_waiting(move || starter.run_due());
@@ -116,11 +163,8 @@ impl Starter {
             Some(runner) => runner,
             none => none.insert(self.application.runner().map_err(|it| super::explain(&it))?),
         };
-        let number = FIRST_NUMBER + self.count.fetch_add(1, Ordering::Relaxed) % 1_000_000;
-        let terminal = terminal.as_deref().unwrap_or_default();
-        let start = TaskStart { transaction, program, number, terminal, aid: 0, cursor: 0 };
         runner.end_conversation();
-        let outcome = runner.run(start, Box::new(task)).map_err(|it| super::explain(&it))?;
+        let outcome = runner.run(identity, Box::new(task)).map_err(|it| super::explain(&it))?;
         match outcome.ending {
             Ending::Returned => Ok(()),
             _ => Err(outcome.findings.iter().flat_map(zreplay_report::finding_lines).collect()),
@@ -130,4 +174,11 @@ impl Starter {
 
 fn builder() -> Builder {
     Builder::new().stack_size(Application::STACK_BYTES)
+}
+
+fn on_own_stack<T: Send>(run: impl FnOnce() -> Result<T, String> + Send) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread = builder().spawn_scoped(scope, run).map_err(|it| it.to_string())?;
+        thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it))
+    })
 }

@@ -106,7 +106,7 @@ pub(super) fn answer(command: &mut Command) -> Done {
         "READ" => {
             let key = command.key(path)?;
             let found = path.locate(command.store.data_set(data_set), &key, !command.has("GTEQ"));
-            command.give_record(path, found.ok_or(NOT_FOUND)?, false)
+            command.give_record(path, found.ok_or(NOT_FOUND)?)
         }
         "WRITE" => write(command, path),
         "REWRITE" => rewrite(command, path, &hold),
@@ -151,16 +151,10 @@ impl Command<'_, '_> {
         Ok(self.request.storage("RIDFLD", len as usize)?.to_vec())
     }
 
-    fn give_record(&mut self, path: Path, found: Located, is_backwards: bool) -> Done {
+    fn give_record(&mut self, path: Path, found: Located) -> Done {
         let [position, prime_key, record] = found;
-        let (records, beyond) =
-            (self.store.data_set(path.data_set), Bound::Excluded(&position[..]));
-        let next = match is_backwards {
-            true => records.seek_back(path.index, beyond),
-            false => records.seek(path.index, beyond),
-        };
         let is_duplicate =
-            next.is_some_and(|it| it.position.starts_with(&position[..path.key_len()]));
+            self.store.data_set(path.data_set).is_followed_by_duplicate(path.index, &position);
         if self.has("UPDATE") || self.has("TOKEN") {
             let token = self.has("TOKEN").then(|| (self.store.next_serial() % (1 << 31)) as i64);
             self.set_number("TOKEN", token.unwrap_or(0));
@@ -272,27 +266,37 @@ fn read_on(command: &mut Command, path: Path, name: (String, i64), is_backwards:
     if is_backwards && browse.generic_len.is_some() {
         return raise("INVREQ", 24);
     }
+    let whole = path.key_len() as i64;
+    match (command.number("KEYLENGTH").filter(|_| !path.is_addressed()), browse.generic_len) {
+        (Some(..0), Some(_)) => return raise("INVREQ", 42),
+        (Some(len), Some(_)) if len > whole => return raise("INVREQ", 25),
+        (Some(len), Some(_)) => browse.generic_len = Some(len as usize),
+        (Some(len), None) if len != whole => return raise("INVREQ", 26),
+        _ => {}
+    }
     let field = command.request.storage("RIDFLD", path.key_len())?;
     let key = &field[..browse.generic_len.unwrap_or(field.len())];
-    if key != browse.key {
+    // A change of direction counts as a change of the key.
+    if key != browse.key || browse.last.as_ref().is_some_and(|it| it.1 != is_backwards) {
         (browse.key, browse.last) = (key.into(), None);
     }
     let records = command.store.data_set(path.data_set);
-    let step = |from| match is_backwards {
-        true => records.seek_back(path.index, from).map(owned),
-        false => records.seek(path.index, from).map(owned),
+    let next = |from| records.seek(path.index, from).map(owned);
+    // Records with the same key come in the order of their writing, also backwards.
+    let previous = |to| {
+        let position = records.seek_back(path.index, to)?.position;
+        path.locate(records, &position[..path.key_len()], true)
     };
     let found = match &browse.last {
-        Some((last, was_backwards)) if *was_backwards == is_backwards => {
-            step(Bound::Excluded(last))
+        Some((last, _)) if is_backwards && !records.is_followed_by_duplicate(path.index, last) => {
+            previous(Bound::Excluded(&browse.key))
         }
-        // A change of direction reads the same record again.
-        Some((last, _)) => step(Bound::Included(last)),
-        None if is_highest(&browse.key) && is_backwards => step(Bound::Unbounded),
+        Some((last, _)) => next(Bound::Excluded(last)),
+        None if is_highest(&browse.key) && is_backwards => previous(Bound::Unbounded),
         None if is_backwards || browse.is_exact && !is_highest(&browse.key) => {
             Some(path.locate(records, &browse.key, true).ok_or(NOT_FOUND)?)
         }
-        None => step(Bound::Included(&browse.key)),
+        None => next(Bound::Included(&browse.key)),
     };
     let found = found.ok_or(Stop::Condition("ENDFILE", 90))?;
     let key = &found[0][..path.key_len()];
@@ -300,5 +304,5 @@ fn read_on(command: &mut Command, path: Path, name: (String, i64), is_backwards:
     browse.key = key[..browse.key.len()].into();
     browse.last = Some((found[0].clone(), is_backwards));
     command.session.files.browses.insert(name, browse);
-    command.give_record(path, found, is_backwards)
+    command.give_record(path, found)
 }

@@ -2,6 +2,7 @@
 //!
 //! The runtime has already refused those that the task's own state forbids, such as a REWRITE with no READ UPDATE.
 
+pub mod children;
 mod counters;
 mod files;
 mod queues;
@@ -15,7 +16,7 @@ use crate::store::Store;
 pub use starts::Start;
 
 /// Why a command does not end normally.
-enum Stop {
+pub(crate) enum Stop {
     /// With its RESP2.
     Condition(&'static str, i32),
     Error(String),
@@ -81,14 +82,18 @@ impl Service {
         store: &mut Store,
         session: &mut Session,
     ) -> Result<Answer, String> {
-        let (name, resp2) = match self.0(&mut Command { request, region, store, session }) {
-            Ok(()) => ("NORMAL", 0),
-            Err(Stop::Condition(name, resp2)) => (name, resp2),
-            Err(Stop::Error(error)) => return Err(error),
-        };
-        let condition = cics::condition(name).ok_or_else(|| format!("{name} is no condition"))?;
-        Ok(Answer::Response(Response::Cics { resp: condition.resp.into(), resp2 }))
+        respond(self.0(&mut Command { request, region, store, session }))
     }
+}
+
+pub(crate) fn respond(done: Done) -> Result<Answer, String> {
+    let (name, resp2) = match done {
+        Ok(()) => ("NORMAL", 0),
+        Err(Stop::Condition(name, resp2)) => (name, resp2),
+        Err(Stop::Error(error)) => return Err(error),
+    };
+    let condition = cics::condition(name).ok_or_else(|| format!("{name} is no condition"))?;
+    Ok(Answer::Response(Response::Cics { resp: condition.resp.into(), resp2 }))
 }
 
 impl Session {

@@ -23,7 +23,9 @@ fn agrees(file: &File, data_set: &DataSet) -> bool {
         region::Organization::Ksds => {
             declared.is_some_and(|it| (it.offset, it.len) == (key.offset, key.len))
         }
-        region::Organization::Esds => file.organization == Organization::Sequential,
+        region::Organization::Esds => {
+            matches!(file.organization, Organization::EntrySequenced | Organization::Sequential)
+        }
         region::Organization::Rrds => file.organization == Organization::Relative,
     };
     is_same_kind && file.max_len == data_set.record_length

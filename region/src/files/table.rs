@@ -207,7 +207,9 @@ impl Cursor {
             let change = table.store.insert(key, record);
             return Ok(table.status(key, change));
         }
-        if table.is_copy && file.organization == Organization::Sequential {
+        if table.is_copy
+            && matches!(file.organization, Organization::EntrySequenced | Organization::Sequential)
+        {
             let Some(address) = table.store.next_address() else { return Ok(34) };
             let change = table.store.insert(&address, record);
             return Ok(table.status(&address, change));

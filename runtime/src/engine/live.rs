@@ -43,6 +43,8 @@ pub struct Launch<'a> {
 pub struct Outcome {
     pub ending: Ending,
     pub return_code: i32,
+    /// Empty unless it abended.
+    pub abend_code: String,
     /// Why it did not return.
     pub findings: Vec<Finding>,
 }
@@ -82,6 +84,10 @@ impl Engine {
         let outcome = self.pass.add_return_code(&mut call).and_then(|code| {
             self.dispatch(&mut call).map(|()| return_code = self.pass.integer(code) as i32)
         });
+        let abend_code = match &outcome {
+            Err(Unwind::Abend(abend)) => abend.code.to_string(),
+            _ => String::new(),
+        };
         let mut ending = match outcome {
             Ok(()) | Err(Unwind::EndRunUnit) => Ending::Returned,
             Err(Unwind::Abend(_)) => Ending::Abended,
@@ -98,7 +104,7 @@ impl Engine {
         }
         self.settle_notes();
         let findings = std::mem::take(&mut self.ledger.result.findings);
-        self.fatal.take().map_or(Ok(Outcome { ending, return_code, findings }), Err)
+        self.fatal.take().map_or(Ok(Outcome { ending, return_code, abend_code, findings }), Err)
     }
 
     /// Begins a pass, and gives the call that enters the program, with no parameters yet.
@@ -212,6 +218,14 @@ impl Engine {
 
     /// Says whether the responder answered.
     pub(super) fn offer(&mut self, call: &mut Call) -> Flow<bool> {
+        // A back end's calls may be slow, so counting them is no measure of time.
+        let is_back_end = matches!(
+            call.subsystem(),
+            Subsystem::Cics | Subsystem::Db2 | Subsystem::Ims | Subsystem::Mq
+        );
+        if is_back_end && self.responder.is_some() {
+            self.check_deadline(call.spot())?;
+        }
         let Some(responder) = &mut self.responder else { return Ok(false) };
         match responder.answer(&mut Request { call, pass: &mut self.pass }) {
             Ok(Answer::Declined) => return Ok(false),

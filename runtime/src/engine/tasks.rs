@@ -1,6 +1,8 @@
 //! Runs CICS tasks live, one after another on each of several threads, which share their compiled programs.
 
+use std::cell::RefCell;
 use std::num::NonZero;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +15,7 @@ use crate::pass::{Flow, Pass, part};
 use crate::programs::SharedUnits;
 use crate::recorder::{Recorder, RecordingFile};
 use crate::responder::{Ending, Request, Responder};
-use crate::subsystems::cics::{Arrival, NextTask, Scope};
+use crate::subsystems::cics::{Arrival, Channel, NextTask, Scope, passed_channel};
 use crate::workers::{Beacon, STACK_BYTES};
 use crate::{Diagnostics, ExitModules, Project, RunOptions, diagnostic};
 
@@ -91,12 +93,35 @@ impl TaskRunner {
         start: TaskStart<'_>,
         responder: Box<dyn Responder>,
     ) -> Result<Outcome, Diagnostics> {
-        let (engine, left) = (&mut self.engine, self.next.take());
-        let (commarea, channel) = left.map(|it| (it.commarea, it.channel)).unwrap_or_default();
+        let left = self.next.take().map(|it| (it.commarea, it.channel));
+        let (commarea, channel) = left.unwrap_or_default();
+        self.run_with(start, &commarea, channel, responder)
+    }
+
+    /// Runs a task of RUN TRANSID, and gives back its channel as it left it.
+    pub fn run_child(
+        &mut self,
+        start: TaskStart<'_>,
+        channel: Option<Channel>,
+        responder: Box<dyn Responder>,
+    ) -> Result<(Outcome, Option<Channel>), Diagnostics> {
+        let channel = channel.map(|it| Rc::new(RefCell::new(it)));
+        let outcome = self.run_with(start, &[], channel.clone(), responder)?;
+        Ok((outcome, channel.map(|it| it.borrow().clone())))
+    }
+
+    fn run_with(
+        &mut self,
+        start: TaskStart<'_>,
+        commarea: &[u8],
+        channel: Option<Rc<RefCell<Channel>>>,
+        responder: Box<dyn Responder>,
+    ) -> Result<Outcome, Diagnostics> {
+        let engine = &mut self.engine;
         let mut call = engine.live_program(start.program)?;
         engine.pass.subsystems.cics.is_cics_task = true;
         engine.pass.clock = jiff::Zoned::now().datetime();
-        let passed = engine.pass_commarea(&mut call, &commarea);
+        let passed = engine.pass_commarea(&mut call, commarea);
         let passed = passed.and_then(|()| identify(&mut engine.pass, start));
         passed.map_err(|_| diagnostic("there is no room for the program's storage"))?;
         let arrival = Arrival { channels: Scope::given(channel), ..Arrival::default() };
@@ -132,6 +157,23 @@ fn put_attention(pass: &mut Pass, aid: u8, cursor: usize) {
 }
 
 impl Request<'_> {
+    /// A copy of the channel that the command's CHANNEL names.
+    pub fn copy_channel(&mut self) -> Option<Channel> {
+        passed_channel(self.call, self.pass).map(|it| it.borrow().clone())
+    }
+
+    /// Lets the program reach a channel by this name.
+    pub fn adopt_channel(&mut self, name: &str, channel: Channel) {
+        self.pass.subsystems.cics.channels().adopt(Channel { name: name.into(), ..channel });
+    }
+
+    /// Sets an output of text, if the call has it.
+    pub fn set_text(&mut self, option: &'static str, len: usize, text: &str) {
+        if let Some(area) = self.call.named(option) {
+            self.pass.put_text(part(area, 0..len), text);
+        }
+    }
+
     /// Sets EIBAID and EIBCPOSN.
     pub fn set_attention(&mut self, aid: u8, cursor: usize) {
         put_attention(self.pass, aid, cursor);

@@ -108,7 +108,11 @@ impl Suites {
     }
 
     /// The test's own file, its recordings and its tables.
-    pub fn files_of(&self, iteration: Iteration) -> Vec<PathBuf> {
+    pub fn files_of(
+        &self,
+        iteration: Iteration,
+        region: &zreplay_config::region::Region,
+    ) -> Vec<PathBuf> {
         let (origin, file) = &self.0[iteration.file as usize];
         let test = &file.tests[iteration.test as usize];
         let tables =
@@ -116,7 +120,16 @@ impl Suites {
         let tables = tables.filter(|it| !it.name.is_empty());
         let played = test.steps.iter().filter_map(|step| Some(step.playing.as_ref()?.path.clone()));
         let tables = tables.map(|it| zreplay_scenario::beside(&origin.path, &it.name));
-        [origin.path.clone()].into_iter().chain(played).chain(tables).collect()
+        let mut files: Vec<_> =
+            [origin.path.clone()].into_iter().chain(played).chain(tables).collect();
+        if let Some(seeds) = test.steps.iter().find_map(|step| step.region.as_ref()) {
+            files.extend(region.inputs().cloned());
+            files.extend(seeds.iter().filter_map(|seed| match &seed.contents {
+                zreplay_scenario::Contents::File(path) => Some(path.clone()),
+                zreplay_scenario::Contents::Lines(_) => None,
+            }));
+        }
+        files
     }
 
     pub fn selection(&self, tests: &[PlannedTest]) -> Selection {

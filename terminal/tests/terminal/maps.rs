@@ -89,6 +89,18 @@ fn input_with_no_field_is_mapfail() {
 }
 
 #[test]
+fn a_field_of_another_map_is_mapfail_and_the_cursor_alone_is_input_only_with_cursloc() {
+    let receive = |map: &Map, record: &[u8]| receive_map(map, &Input::decode(record).unwrap());
+    assert_eq!(receive(&map(), &[0x7D, 0x40, 0x40, 0x11, 0xC5, 0x40, 0xC1]), None);
+    assert_eq!(receive(&map(), &[0x7D, 0x40, 0x40, 0x11, 0x40, 0xC1, 0xC1]), Some(vec![0; 31]));
+    let on_a_field = [0x7D, 0xC1, 0xD2];
+    assert_eq!(receive(&map(), &on_a_field).unwrap()[12..16], [0, 0, 2, 0]);
+    assert_eq!(receive(&parse(&SOURCE.replace(",CURSLOC=YES", "")).unwrap()[0], &on_a_field), None);
+    let in_the_corner = parse(&SOURCE.replace("POS=(2,1)", "POS=(1,1)")).unwrap();
+    assert_eq!(receive(&in_the_corner[0], &[0x6D]), None);
+}
+
+#[test]
 fn text_breaks_between_words() {
     let long = "a".repeat(76);
     let pieces = text_pieces(&ebcdic(&format!("{long} word")));
@@ -107,6 +119,8 @@ fn damaged_source_data_and_input_never_panic() {
         source[random.usize(..SOURCE.len())] = random.choice(*b"0199(),' =").unwrap();
         let mut byte = || [0x11, 0xC1, 0xD1, random.u8(..)][random.usize(..4)];
         let bytes: Vec<_> = std::iter::repeat_with(&mut byte).take(40).collect();
+        let bytes =
+            [&[0x7D, 0x40, 0x40, 0x11, 0xC1, 0xD1][..random.usize(..2) * 6], &bytes].concat();
         let bytes = &bytes[..random.usize(..40)];
         for map in parse(str::from_utf8(&source).unwrap()).unwrap_or_default() {
             assert_eq!(lines(&send_map(&map, bytes, &|_| false, None)).len(), 24);

@@ -16,6 +16,7 @@ pub const TRANSACTION_CHANNEL: &str = "DFHTRANSACTION";
 /// LINK passes the channel itself, so the caller sees what the linked program does to it.
 pub type Shared = Rc<RefCell<Channel>>;
 
+#[derive(Clone)]
 pub struct Channel {
     /// Empty for a first program's current channel, until something names it.
     pub name: CompactString,
@@ -33,6 +34,7 @@ pub enum Knowledge {
     Partial,
 }
 
+#[derive(Clone)]
 pub struct Container {
     pub data: Vec<u8>,
     /// `None` for BIT data.
@@ -98,6 +100,11 @@ impl Scope {
             _ => self.current = Some(Rc::clone(&channel)),
         }
         channel
+    }
+
+    /// Takes in a child task's channel.
+    pub fn adopt(&mut self, channel: Channel) {
+        self.own.insert(channel.name.clone(), Some(Rc::new(RefCell::new(channel))));
     }
 
     pub fn delete(&mut self, name: &str) {

@@ -311,6 +311,14 @@ pub(super) fn apply(call: &Call, pass: &mut Pass) -> Flow {
                 target.knowledge = Knowledge::Partial;
             }
         }
+    } else if call.is(&cics::FETCH_ANY) || call.is(&cics::FETCH_CHILD) {
+        // Unless the child has really run, what it left in its channel is not known.
+        if let Some(name) = channel_name(call, pass, "CHANNEL").filter(|it| is_valid_name(it))
+            && !matches!(find(call, pass, "CHANNEL"), Lookup::Found(_))
+        {
+            let (containers, knowledge) = (BTreeMap::new(), Knowledge::Partial);
+            pass.subsystems.cics.channels().adopt(Channel { name, containers, knowledge });
+        }
     } else if call.is(&cics::DELETE_CHANNEL) {
         pass.subsystems.cics.channels().delete(&call.resource);
     } else if call.is(&cics::STARTBROWSE_CONTAINER) {

@@ -77,7 +77,7 @@ impl Task {
         handlers
     }
 
-    pub(super) fn channels(&mut self) -> &mut Scope {
+    pub fn channels(&mut self) -> &mut Scope {
         self.levels.last_mut().map_or(&mut self.unlevelled_channels, |level| &mut level.channels)
     }
 

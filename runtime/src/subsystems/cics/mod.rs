@@ -19,7 +19,8 @@ use zreplay_calls::cics::{self, eib};
 use zreplay_calls::{ArgKey, Direction, Role, program};
 use zreplay_machine::Area;
 
-pub use channels::Scope;
+pub use channels::{Channel, Scope};
+pub use containers::passed_channel;
 pub use handlers::{AbendExit, Handlers};
 pub use levels::{Arrival, Level, NextTask, Transfer};
 pub use local::{answer_by_default, do_own_work};

@@ -2,6 +2,8 @@
 //!
 //! A message is kept as the millisecond of its put, a version-1 MQMD and its data.
 
+mod attributes;
+
 use std::collections::HashMap;
 use std::ops::{Bound, Range};
 use std::time::Duration;
@@ -9,22 +11,26 @@ use std::time::Duration;
 use jiff::Timestamp;
 use zreplay_calls::ArgKey;
 use zreplay_calls::mq::{field, option, reason};
-use zreplay_config::region::Queue;
 use zreplay_data::ebcdic::BLANK;
 use zreplay_runtime::Request;
 
 use crate::Shared;
-use crate::cics::starts;
 use crate::store::{Recovery, Store};
+use attributes::{Attributes, INHIBIT_GET, INHIBIT_PUT, MAX_MSG_LENGTH};
 
+const GET_INHIBITED: i32 = 2016;
+const MESSAGE_TOO_BIG: i32 = 2030;
 pub const NO_MESSAGE: i32 = 2033;
 const NO_MESSAGE_UNDER_CURSOR: i32 = 2034;
+const PUT_INHIBITED: i32 = 2051;
 const UNKNOWN_QUEUE: i32 = 2085;
 
 /// Has the names of the queues that were made from a model.
 const DYNAMIC: &str = "MQ-DYNAMIC";
 const STAMP: usize = 8;
 const DESCRIPTOR: usize = 324;
+const OBJECT_TYPE: Range<usize> = 8..12;
+const QUEUE_MANAGER: i64 = 5;
 const EXPIRY: Range<usize> = 16..20;
 const PRIORITY: Range<usize> = 40..44;
 const BACKOUT_COUNT: Range<usize> = 96..100;
@@ -53,6 +59,10 @@ pub fn count_backouts(store: &mut Store, taken: Taken) {
         message[STAMP..][BACKOUT_COUNT].copy_from_slice(&count.min(255).to_be_bytes());
         store.set(&table, &key, Some(&message), Recovery::None);
     }
+}
+
+fn table_of(queue: &str) -> String {
+    format!("MQ {queue}")
 }
 
 fn word(block: &[u8], field: Range<usize>) -> i64 {
@@ -100,12 +110,22 @@ impl Connection {
             || store.table(DYNAMIC).get(name.as_bytes()).is_some();
         let handle = request.integer(ArgKey::Named("HOBJ")).unwrap_or(0);
         match (verb, self.opened.get(&handle)) {
+            ("MQOPEN", _) if word(block(request, "OBJDESC"), OBJECT_TYPE) == QUEUE_MANAGER => {
+                Err("the region cannot open the queue manager, only queues".into())
+            }
             ("MQOPEN", _) if exists || is_model => self.open(request, store, is_model),
             ("MQPUT1", _) if exists => put(request, region, store, &name),
             ("MQOPEN" | "MQPUT1", _) => Ok(UNKNOWN_QUEUE),
             ("MQPUT", Some((name, _))) => put(request, region, store, name),
-            ("MQGET", Some(_)) => self.get(request, store, handle),
-            ("MQPUT" | "MQGET", None) => Ok(reason::HOBJ_ERROR),
+            ("MQGET", Some((name, _))) => {
+                match Attributes::of(name, region, store).integer(INHIBIT_GET) {
+                    Some(1) => Ok(GET_INHIBITED),
+                    _ => self.get(request, store, handle),
+                }
+            }
+            ("MQINQ", Some((name, _))) => Attributes::of(name, region, store).inquire(request),
+            ("MQSET", Some((name, _))) => Attributes::of(name, region, store).set(request),
+            ("MQPUT" | "MQGET" | "MQINQ" | "MQSET", None) => Ok(reason::HOBJ_ERROR),
             _ => Err(format!("the region cannot answer {verb}")),
         }
     }
@@ -148,7 +168,7 @@ impl Connection {
         let Some((name, cursor)) = self.opened.get_mut(&handle) else {
             return Ok(reason::HOBJ_ERROR);
         };
-        let (table, given) = (format!("MQ {name}"), block(request, "GETMSGOPTS"));
+        let (table, given) = (table_of(name), block(request, "GETMSGOPTS"));
         let (options, is_version_2) =
             (word(given, field::OPTIONS), word(given, field::VERSION) >= 2);
         let matched = if is_version_2 { word(given, field::MATCH_OPTIONS) } else { 0b11 };
@@ -205,6 +225,13 @@ fn put(
     store: &mut Store,
     name: &str,
 ) -> Result<i32, String> {
+    let len = word(block(request, "BUFFERLENGTH"), 0..4) as usize;
+    let attributes = Attributes::of(name, region, store);
+    if attributes.integer(INHIBIT_PUT) == Some(1) {
+        return Ok(PUT_INHIBITED);
+    } else if attributes.integer(MAX_MSG_LENGTH).is_some_and(|most| len > most as usize) {
+        return Ok(MESSAGE_TOO_BIG);
+    }
     let options = word(block(request, "PUTMSGOPTS"), field::OPTIONS);
     let has_no_id = request.storage("MSGDESC", DESCRIPTOR)?[field::MSG_ID] == [0; 24];
     request.give_defaults()?;
@@ -223,32 +250,10 @@ fn put(
     let priority = word(&descriptor, PRIORITY).clamp(0, 9) as u8;
     descriptor[PRIORITY].copy_from_slice(&[0, 0, 0, priority]);
     descriptor[BACKOUT_COUNT].fill(0);
-    let len = word(block(request, "BUFFERLENGTH"), 0..4) as usize;
     let stamp = Timestamp::now().as_millisecond().to_be_bytes();
     let message = [&stamp[..], &descriptor, request.storage("BUFFER", len)?].concat();
     let (table, key) =
-        (format!("MQ {name}"), [&[9 - priority][..], &store.next_serial().to_be_bytes()].concat());
-    let is_first = store.table(&table).iter().next().is_none();
+        (table_of(name), [&[9 - priority][..], &store.next_serial().to_be_bytes()].concat());
     store.set(&table, &key, Some(&message), recovery(options));
-    if let Some(queue) = region.queues.iter().find(|it| it.name == name)
-        && let Some(transaction) = &queue.transaction
-        && (is_first || queue.triggers_every_message)
-    {
-        let data = trigger_message(request, queue, transaction)?;
-        starts::trigger(store, transaction, Some(data), recovery(options))?;
-    }
-    Ok(0)
-}
-
-/// The MQTM that a triggered transaction retrieves.
-fn trigger_message(
-    request: &Request<'_>,
-    queue: &Queue,
-    transaction: &str,
-) -> Result<Vec<u8>, String> {
-    let (version, cics) = (1u32.to_be_bytes(), 1u32.to_be_bytes());
-    let text = |text, len| padded(request, text, len);
-    let names = [text(&queue.name, 48)?, text("", 48)?, text(&queue.trigger_data, 64)?].concat();
-    Ok([text("TM", 4)?, version.into(), names, cics.into(), text(transaction, 256 + 128 + 128)?]
-        .concat())
+    Attributes::of(name, region, store).follow_put(request, priority, recovery(options)).map(|()| 0)
 }
