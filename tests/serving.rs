@@ -192,7 +192,7 @@ fn a_task_that_goes_wrong_shows_its_line_and_the_terminal_goes_on() {
         "EXEC CICS RECEIVE INTO(OUT) END-EXEC\nEVALUATE OUT
         WHEN 'T 1' EXEC CICS ABEND ABCODE('OOPS') END-EXEC
         WHEN 'T 2' PERFORM UNTIL OUT = SPACES CONTINUE END-PERFORM
-        WHEN 'T 3' EXEC CICS SEND TEXT FROM(OUT) ACCUM END-EXEC
+        WHEN 'T 3' EXEC CICS SEND TEXT FROM(OUT) JUSLAST END-EXEC
         WHEN OTHER EXEC CICS RETURN TRANSID('GONE') IMMEDIATE\nEND-EXEC\nEND-EVALUATE",
     );
     let server = Server::new(&project, &["--timeout", "0.2"]);
@@ -201,7 +201,7 @@ fn a_task_that_goes_wrong_shows_its_line_and_the_terminal_goes_on() {
     shows(&screen, "abend OOPS");
     shows(&screen, &project.place("P.cbl", "OOPS"));
     shows(&terminal.enter("t 2"), "timed out after 0.2 s");
-    shows(&terminal.enter("t 3"), "SEND TEXT with ACCUM is not supported");
+    shows(&terminal.enter("t 3"), "SEND TEXT with JUSLAST is not supported");
     shows(&terminal.enter("t 4"), "Transaction GONE is not defined");
 }
 
@@ -366,4 +366,36 @@ fn a_message_past_the_limit_costs_its_sender_the_terminal_and_frees_it() {
     let (mut next, mut asked) = (TcpStream::connect(&server.address).unwrap(), [0; 3]);
     next.read_exact(&mut asked).unwrap();
     assert_eq!(asked, [0xFF, 0xFD, 0x18]);
+}
+
+#[test]
+#[ignore = "needs s3270"]
+fn a_page_is_built_from_several_maps_or_texts() {
+    let maps = "S DFHMSD MODE=INOUT,TIOAPFX=YES
+TOP1 DFHMDI SIZE=(2,80),LINE=1
+  DFHMDF POS=(1,1),INITIAL='Title'
+ROW1 DFHMDI SIZE=(1,80),LINE=NEXT
+A DFHMDF POS=(1,1),LENGTH=2,ATTRB=(UNPROT,IC)\n";
+    let project = transaction(
+        "COPY S.",
+        "EXEC CICS RECEIVE INTO(OUT) END-EXEC\nIF OUT = 'T 1'
+        EXEC CICS SEND TEXT FROM('gone') ACCUM END-EXEC\nEXEC CICS PURGE MESSAGE END-EXEC
+        EXEC CICS SEND TEXT FROM('one') ACCUM PAGING END-EXEC
+        EXEC CICS SEND TEXT FROM('mixed') NOHANDLE END-EXEC\nIF EIBRESP = DFHRESP(INVREQ)
+        EXEC CICS SEND TEXT FROM('two') ACCUM PAGING ERASE END-EXEC\nEND-IF\nELSE
+        EXEC CICS SEND MAP('TOP1') MAPSET('S') MAPONLY ACCUM ERASE\nEND-EXEC
+        MOVE LOW-VALUES TO ROW1O\nPERFORM WITH TEST AFTER UNTIL AO = 'b' AND OUT NOT = 'T 3'
+        IF AO = 'a' MOVE 'b' TO AO ELSE MOVE 'a' TO AO END-IF
+        EXEC CICS SEND MAP('ROW1') MAPSET('S') ACCUM END-EXEC\nEND-PERFORM\nEND-IF
+        IF OUT NOT = 'T 4' EXEC CICS SEND PAGE END-EXEC END-IF",
+    );
+    let project =
+        project.file("S.bms", maps).edit("zreplay.xml", "<source", "<source maps='S.bms'");
+    let server = Server::new(&project, &[]);
+    assert_eq!(server.terminal().enter("t 1"), " one two");
+    let mut terminal = server.terminal();
+    assert_eq!(terminal.enter("t 2"), " Title\n\n a\n b");
+    assert_eq!(terminal.act("Query(Cursor)"), "3 1");
+    shows(&server.terminal().enter("t 3"), "more than one page");
+    shows(&server.terminal().enter("t 4"), "needs its SEND PAGE");
 }

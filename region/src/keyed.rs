@@ -64,6 +64,24 @@ impl KeyedStore {
         Self { records: BTreeMap::new(), alternates, serial: 0 }
     }
 
+    /// Gives duplicates the order that they have in a store of the same records, for each index that both have.
+    pub fn order_like(&mut self, other: &Self) {
+        for (at, (key, index)) in self.alternates.iter_mut().enumerate() {
+            let shape = |key: RecordKey| (key.offset, key.len, key.duplicates);
+            let Some((_, theirs)) = other.alternates.iter().find(|it| shape(it.0) == shape(*key))
+            else {
+                continue;
+            };
+            index.clone_from(theirs);
+            for (position, prime_key) in theirs {
+                if let Some(entry) = self.records.get_mut(prime_key) {
+                    entry.places[at] = Some(position.clone());
+                }
+            }
+        }
+        self.serial = self.serial.max(other.serial);
+    }
+
     pub fn get(&self, prime_key: &[u8]) -> Option<&[u8]> {
         Some(&self.records.get(prime_key)?.bytes)
     }

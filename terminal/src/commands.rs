@@ -11,10 +11,11 @@ use zreplay_runtime::{Answer, Ending, Request, Responder, Response};
 
 use crate::bms::{self, Map};
 use crate::device::Device;
+use crate::message::{Message, Part};
 use crate::{Erase, Input, POSITIONS, ROWS, Server, Write};
 
-const UNSUPPORTED: [&str; 18] = [
-    "ACCUM",
+const UNFINISHED: &str = "a BMS message needs its SEND PAGE before a syncpoint or the task's end";
+const UNSUPPORTED: [&str; 19] = [
     "ACTPARTN",
     "BUFFER",
     "CONVID",
@@ -28,10 +29,12 @@ const UNSUPPORTED: [&str; 18] = [
     "NOEDIT",
     "NOTRUNCATE",
     "OUTPARTN",
-    "PAGING",
+    "RELEASE",
+    "RETAIN",
     "SESSION",
     "STRFIELD",
     "TRAILER",
+    "TRANSID",
 ];
 
 pub struct TerminalTask {
@@ -43,6 +46,7 @@ pub struct TerminalTask {
     pub region: Box<dyn Responder>,
     /// What started the task, until it is received or the task sends something.
     pub input: Option<Input>,
+    pub message: Option<Message>,
     pub waited: Duration,
 }
 
@@ -60,7 +64,9 @@ impl Responder for TerminalTask {
             "RECEIVE" | "CONVERSE" => Self::receive,
             "INQUIRE TERMINAL" | "INQUIRE ASSOCIATION" => Self::inquire,
             "SET TERMINAL" => Self::set_terminal,
-            "ISSUE DISCONNECT" | "SEND PAGE" => {
+            "SEND PAGE" | "PURGE MESSAGE" => Self::end_message,
+            "SYNCPOINT" if self.message.is_some() => return Err(UNFINISHED.into()),
+            "ISSUE DISCONNECT" => {
                 return Err(format!("{} is not supported on a live terminal", command.verb));
             }
             _ => return self.region.answer(request),
@@ -89,6 +95,9 @@ impl Responder for TerminalTask {
     }
 
     fn end(&mut self, ending: Ending) -> Result<(), String> {
+        if ending == Ending::Returned && self.message.is_some() {
+            return self.region.end(Ending::Halted).and(Err(UNFINISHED.into()));
+        }
         self.region.end(ending)
     }
 }
@@ -111,6 +120,23 @@ impl TerminalTask {
         Ok("NORMAL")
     }
 
+    /// Sends what a BMS command has made, or adds it to the logical message.
+    fn dispose(&mut self, request: &Request<'_>, part: Part<'_>, write: Write) -> Condition {
+        let options = (request.has_flag("ACCUM"), request.has_flag("PAGING"));
+        if self.message.is_none() && options == (false, false) {
+            return self.write(write);
+        }
+        let message = self.message.get_or_insert_with(|| Message::new(options));
+        Ok(if message.add(options, part, write)? { "NORMAL" } else { "INVREQ" })
+    }
+
+    fn end_message(&mut self, request: &mut Request<'_>) -> Condition {
+        match self.message.take() {
+            Some(message) if *request.command() == cics::SEND_PAGE => self.write(message.page()),
+            _ => Ok("NORMAL"),
+        }
+    }
+
     fn read(&mut self, request: &mut Request<'_>) -> Result<Input, String> {
         let input = match self.input.take() {
             // ASIS comes too late for it, as it does in CICS.
@@ -131,30 +157,25 @@ impl TerminalTask {
         Ok(input)
     }
 
-    fn map(&self, request: &Request<'_>) -> Result<&Map, String> {
-        let name = |option| {
-            let bytes = request.input(Named(option))?;
-            Some(request.codepage().decode(&bytes[..bytes.len().min(7)]).trim_end().to_owned())
-        };
-        let map = name("MAP").unwrap_or_default();
-        self.server.maps.find(&name("MAPSET").unwrap_or_else(|| map.clone()), &map)
-    }
-
     fn send_map(&mut self, request: &mut Request<'_>) -> Condition {
-        let map = self.map(request)?;
+        let server = Arc::clone(&self.server);
+        let map = map(&server, request)?;
         if !bms::fits_the_screen(map) {
             return Ok("INVMPSZ");
         }
-        let write = bms::send_map(map, from(request), &|it| request.has_flag(it), cursor(request));
-        self.write(write)
+        let mut write = bms::send_map(map, from(request), &|it| request.has_flag(it), None);
+        let shift = self.message.as_ref().map_or(0, |it| it.shift(map));
+        write.cursor = cursor(request).or(write.cursor.map(|it| (it + shift) % POSITIONS));
+        self.dispose(request, Part::Map(map), write)
     }
 
     fn send_control(&mut self, request: &mut Request<'_>) -> Condition {
         let mut write = bms::send_control(&|it| request.has_flag(it), cursor(request));
         if *request.command() == cics::ISSUE_ERASEAUP {
             write.erase = Erase::Unprotected;
+            return self.write(write);
         }
-        self.write(write)
+        self.dispose(request, Part::Control, write)
     }
 
     fn send_text(&mut self, request: &mut Request<'_>) -> Condition {
@@ -162,10 +183,9 @@ impl TerminalTask {
         if pieces.len() > ROWS {
             return Err("SEND TEXT of more than one screen is not supported".into());
         }
-        self.write(Write {
-            pieces,
-            ..bms::send_control(&|it| request.has_flag(it), cursor(request))
-        })
+        let write =
+            Write { pieces, ..bms::send_control(&|it| request.has_flag(it), cursor(request)) };
+        self.dispose(request, Part::Text(from(request)), write)
     }
 
     fn send(&mut self, request: &mut Request<'_>) -> Condition {
@@ -179,7 +199,7 @@ impl TerminalTask {
             Some(_) => Input { data: from(request).into(), ..Input::default() },
             None => self.read(request)?,
         };
-        let map = self.map(request)?;
+        let map = map(&self.server, request)?;
         let Some(symbolic) = bms::receive_map(map, &input) else { return Ok("MAPFAIL") };
         request.hand_over_input(&symbolic, map.prefix_len).map(|()| "NORMAL")
     }
@@ -213,4 +233,13 @@ fn from<'a>(request: &'a Request<'_>) -> &'a [u8] {
 
 fn cursor(request: &Request<'_>) -> Option<usize> {
     length(request, &["CURSOR"]).map(|position| position % POSITIONS)
+}
+
+fn map<'a>(server: &'a Server, request: &Request<'_>) -> Result<&'a Map, String> {
+    let name = |option| {
+        let bytes = request.input(Named(option))?;
+        Some(request.codepage().decode(&bytes[..bytes.len().min(7)]).trim_end().to_owned())
+    };
+    let map = name("MAP").unwrap_or_default();
+    server.maps.find(&name("MAPSET").unwrap_or_else(|| map.clone()), &map)
 }

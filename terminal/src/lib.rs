@@ -9,6 +9,7 @@ pub mod bms;
 mod commands;
 mod device;
 mod facts;
+mod message;
 mod recorded;
 mod screen;
 mod server;

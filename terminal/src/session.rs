@@ -97,6 +97,7 @@ impl Session {
             number,
             region,
             input,
+            message: None,
             waited: Duration::ZERO,
         };
         let cannot_run = |errors: Diagnostics| failed("cannot run", host.explain(&errors));

@@ -50,7 +50,8 @@ impl Table {
         of: &KeyedStore,
     ) -> Option<Self> {
         let mut table = Self { is_copy: true, ..Self::new(file, framing, shape) };
-        of.iter().all(|(key, record)| table.store.insert(key, record).is_made()).then_some(table)
+        let is_whole = of.iter().all(|(key, record)| table.store.insert(key, record).is_made());
+        is_whole.then(|| table.store.order_like(of)).map(|()| table)
     }
 
     /// The key of the last change to a copy, and the record that it now has.

@@ -25,6 +25,10 @@ pub struct Map {
     /// The bytes before the first field of the symbolic map.
     pub prefix_len: usize,
     pub symbolic_len: usize,
+    /// The rows that it takes on a page of several maps. `None` for a trailer, or if more than its LINE decides.
+    pub rows: Option<std::ops::Range<usize>>,
+    /// LINE=NEXT: on such a page it goes below the maps before it.
+    pub floats: bool,
     /// One for each occurrence.
     pub fields: Vec<Field>,
 }
@@ -99,7 +103,14 @@ fn assemble(mapset: &Macro, map: &Macro, fields: &[Macro], codepage: CodePage) -
             next += field.len + 1;
         }
     }
+    let is_placed_plainly = map.get("LINE") != Some("SAME")
+        && map.get("COLUMN") != Some("NEXT")
+        && map.get("TRAILER") != Some("YES")
+        && sublist(map.get("JUSTIFY").unwrap_or("LEFT")).all(|it| it == "LEFT");
+    let height = numbers(map, "SIZE")?.first().copied().filter(|_| is_placed_plainly);
     Ok(Map {
+        rows: height.map(|height| top..top + height),
+        floats: map.get("LINE").is_none_or(|it| it == "NEXT"),
         mapset: mapset.label.clone(),
         name: map.label.clone(),
         controls: sublist(get("CTRL").unwrap_or_default()).map(Into::into).collect(),
