@@ -88,7 +88,9 @@ impl Task {
 
     fn run_children(&mut self, keeps_data: bool) -> Result<(), String> {
         let is_shut_out = keeps_data || self.unit.is_shut_out;
-        self.children.as_mut().map_or(Ok(()), |it| it.run_waiting(is_shut_out))
+        self.children
+            .as_mut()
+            .map_or(Ok(()), |it| it.run_waiting(is_shut_out, self.run_others.is_some()))
     }
 
     /// Where nothing else runs the tasks that are due, this does, whenever this task waits.

@@ -89,3 +89,11 @@ fn a_trigger_by_depth_turns_itself_off_until_it_is_set_again() {
         region("", "<queue name='Q' transaction='T'/><transaction id='T' program='SERVER'/>");
     with(with(project, "P", asker), "SERVER", server).start("P").displays("1 0 0 Q Q");
 }
+
+#[test]
+fn a_child_does_not_wait_for_a_message_that_nothing_can_put() {
+    let parent = "EXEC CICS RUN TRANSID('T') CHILD(MSG) END-EXEC";
+    let child = "MOVE 'Q' TO Q PERFORM OPEN-Q\nMOVE 1 TO OPTS MOVE -1 TO MILLIS PERFORM GET-ANY";
+    let project = with(region("", "<transaction id='T' program='C'/>"), "P", parent);
+    with(project, "C", child).start("P").status(8).says(["would wait for ever"]);
+}

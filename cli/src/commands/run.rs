@@ -1,7 +1,5 @@
 //! `zreplay run`.
 
-use std::sync::Arc;
-
 use zreplay_region::{Allocation, Region};
 use zreplay_runtime::{A_CENTURY, Application, Ending, Launch, run_live};
 
@@ -40,14 +38,9 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let region = Region::open(&config, notify).map_err(error)?;
     let application = Application::new(config.clone(), A_CENTURY).recorded_in(recording.clone());
     let starter = Starter::new(region, application);
-    let others = Arc::clone(&starter);
     let region = || {
-        Ok(Box::new(
-            starter
-                .task(&arguments.dd)?
-                .with_psb(arguments.psb.as_deref())?
-                .while_waiting(move || others.run_due()),
-        ) as _)
+        let task = starter.task(&arguments.dd)?.with_psb(arguments.psb.as_deref())?;
+        Ok(Box::new(starter.attended(task, true)) as _)
     };
     let (parm, commarea) = (arguments.parm.as_deref(), arguments.commarea.as_deref());
     let outcome = run_live(

@@ -49,6 +49,12 @@ impl Starter {
         Ok(self.region.task(allocations)?.running_children(run))
     }
 
+    /// A task that is alone runs the due ones itself, whenever it waits.
+    pub fn attended(self: &Arc<Self>, task: Task, is_alone: bool) -> Task {
+        let starter = Arc::clone(self);
+        if is_alone { task.while_waiting(move || starter.run_due()) } else { task }
+    }
+
     fn run_child(self: &Arc<Self>, child: Child, generation: usize) -> Result<Reply, String> {
         let transaction = &child.transaction;
         let failed =
@@ -56,7 +62,7 @@ impl Starter {
         if generation > MOST_GENERATIONS {
             return Err(failed(vec![format!("children nest more than {MOST_GENERATIONS} deep")]));
         }
-        let task = self.descendant(&[], generation)?.being(&child);
+        let task = self.attended(self.descendant(&[], generation)?.being(&child), child.is_alone);
         let start = self.identity(transaction, "").map_err(failed)?;
         let ran = (self.application.runner())
             .and_then(|mut runner| runner.run_child(start, child.channel, Box::new(task)));
@@ -154,11 +160,8 @@ impl Starter {
         if terminal.is_some() && !is_alone {
             return Err(vec!["a task cannot be started on a terminal".into()]);
         }
-        let mut task = self.task(&[]).map_err(|error| [error])?.started_by(start);
-        if is_alone {
-            let starter = Arc::clone(self);
-            task = task.while_waiting(move || starter.run_due());
-        }
+        let task =
+            self.attended(self.task(&[]).map_err(|error| [error])?.started_by(start), is_alone);
         let runner = match runner {
             Some(runner) => runner,
             none => none.insert(self.application.runner().map_err(|it| super::explain(&it))?),

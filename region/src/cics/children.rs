@@ -21,6 +21,8 @@ pub struct Child {
     pub channel: Option<Channel>,
     /// Its parent keeps the region's data meanwhile.
     pub is_shut_out: bool,
+    /// Nothing runs in the background, so it must run the tasks that it waits for.
+    pub is_alone: bool,
 }
 
 pub struct Reply {
@@ -34,8 +36,8 @@ pub type RunChild = Box<dyn FnMut(Child) -> Result<Reply, String>>;
 pub struct Children {
     run: RunChild,
     count: u64,
-    /// Each with its token, unless it has been freed.
-    waiting: VecDeque<(Option<String>, Child)>,
+    /// The token, unless it has been freed, and the transaction and channel of each.
+    waiting: VecDeque<(Option<String>, String, Option<Channel>)>,
     ended: VecDeque<(String, Reply)>,
 }
 
@@ -44,9 +46,9 @@ impl Children {
         Self { run, count: 0, waiting: VecDeque::new(), ended: VecDeque::new() }
     }
 
-    pub fn run_waiting(&mut self, is_shut_out: bool) -> Result<(), String> {
-        while let Some((token, child)) = self.waiting.pop_front() {
-            let reply = (self.run)(Child { is_shut_out, ..child })?;
+    pub fn run_waiting(&mut self, is_shut_out: bool, is_alone: bool) -> Result<(), String> {
+        while let Some((token, transaction, channel)) = self.waiting.pop_front() {
+            let reply = (self.run)(Child { transaction, channel, is_shut_out, is_alone })?;
             self.ended.extend(token.map(|token| (token, reply)));
         }
         Ok(())
@@ -92,8 +94,7 @@ impl Children {
         self.count += 1;
         let token = format!("{:0NAME_LEN$}", self.count);
         request.set_text("CHILD", NAME_LEN, &token);
-        let child = Child { transaction, channel: request.copy_channel(), is_shut_out: false };
-        self.waiting.push_back((Some(token), child));
+        self.waiting.push_back((Some(token), transaction, request.copy_channel()));
         Ok(())
     }
 }
