@@ -4,17 +4,25 @@
 #![forbid(unsafe_code)]
 
 mod comparison;
+mod coverage;
 mod diagnostic;
+mod profile;
 mod result;
 mod summary;
+pub mod timeline;
 
 use std::time::Duration;
 
 pub use comparison::Comparison;
+pub use coverage::{
+    BranchCoverage, Coverage, FileCoverage, LineCoverage, ParagraphCoverage, ProgramCoverage,
+    Reached,
+};
 pub use diagnostic::Diagnostic;
+pub use profile::{Profile, ProgramProfile, Work};
 pub use result::{
-    FieldDifference, Finding, FindingKind, Gap, Iteration, Location, Review, ReviewKind,
-    TestResult, TraceLine, Verdict,
+    FieldDifference, Finding, FindingKind, Gap, Iteration, LastWrite, Location, Review, ReviewKind,
+    StackEntry, TestResult, TraceLine, Verdict,
 };
 pub use summary::Summary;
 
@@ -30,6 +38,9 @@ pub enum Event {
         name: String,
         finding: Finding,
     },
+    /// These two come after the last test, if they were asked for.
+    Coverage(Box<Coverage>),
+    Profile(Box<Profile>),
     Finished {
         elapsed: Duration,
     },

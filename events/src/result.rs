@@ -57,6 +57,8 @@ pub struct TestResult {
     /// What is worth knowing whatever the verdict: why it was skipped, or where a fragment was left.
     pub remarks: Vec<String>,
     pub iteration: Option<Iteration>,
+    /// If timelines were asked for, and this one was kept.
+    pub timeline: Option<Box<crate::timeline::Timeline>>,
     /// On its way from a worker: the clauses of a scenario that did not fire. Reports see it empty.
     pub unfired_clauses: Vec<u32>,
 }
@@ -87,6 +89,26 @@ pub struct Finding {
     pub location: Option<Location>,
     pub details: Vec<String>,
     pub differences: Vec<FieldDifference>,
+    /// Who last set each field that it names.
+    pub last_writes: Vec<LastWrite>,
+    /// For an abend: the PERFORMs and calls that led to it, innermost first.
+    pub stack: Vec<StackEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LastWrite {
+    /// As the finding spells it.
+    pub field: String,
+    /// `MOVE`, `SELECT on CUSTOMER`, an exit's name, or that nothing set it.
+    pub by: String,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StackEntry {
+    /// `PERFORM READ-CUSTOMER`, `CALL to DAYCOUNT`.
+    pub what: String,
+    pub location: Option<Location>,
 }
 
 impl Finding {
@@ -97,6 +119,8 @@ impl Finding {
             location: None,
             details: Vec::new(),
             differences: Vec::new(),
+            last_writes: Vec::new(),
+            stack: Vec::new(),
         }
     }
 

@@ -31,7 +31,10 @@ impl Summary {
         match event {
             Event::Test(test) => self.add_test(test),
             Event::RunError { .. } => self.run_errors += 1,
-            Event::Started { .. } | Event::Finished { .. } => {}
+            Event::Started { .. }
+            | Event::Coverage(_)
+            | Event::Profile(_)
+            | Event::Finished { .. } => {}
         }
     }
 

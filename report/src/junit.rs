@@ -20,7 +20,7 @@ impl Junit {
                 let status = status(Verdict::Error, Some(finding), finding_lines(finding));
                 self.add_case("exits", TestCase::new(&*visible(name), status));
             }
-            Event::Started { .. } | Event::Finished { .. } => {}
+            _ => {}
         }
     }
 

@@ -57,6 +57,7 @@ impl<W: Write> Terminal<W> {
                 self.body(finding_lines(finding))?;
                 writeln!(self.out)?;
             }
+            Event::Coverage(_) | Event::Profile(_) => {}
             Event::Finished { elapsed } => self.summary(summary, *elapsed)?,
         }
         self.out.flush()
