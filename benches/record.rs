@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -22,7 +22,10 @@ pub fn record(_: &Bench) {
     let mut sources: Vec<PathBuf> =
         paths.filter(|path| path.extension().is_some_and(|it| it == "cbl")).collect();
     sources.sort();
-    println!("{:44}{:>12}{:>12}{:>17}  goal", "recording, CPU time", "live", "recorded", "added");
+    println!(
+        "{:44}{:>12}{:>12}{:>17}  {:13}elapsed",
+        "recording, CPU time", "live", "recorded", "added", "goal"
+    );
     for (name, transaction) in [("online VSAM", "VSAM"), ("online SQL", "DB2")] {
         compare(name, &["serve", "-c", REGION, "--listen", "0"], |it| converse(it, transaction));
     }
@@ -40,22 +43,27 @@ pub fn record(_: &Bench) {
 
 fn compare(name: &str, arguments: &[&str], measure: impl Fn(&mut Command) -> (String, Duration)) {
     let once = |options: &[&str]| {
-        let folder = TempDir::new().unwrap();
+        let (folder, start) = (TempDir::new().unwrap(), Instant::now());
         let (printed, time) = measure(zreplay().args(arguments).args(options).current_dir(&folder));
-        (printed, time, fs::metadata(folder.path().join("r.zrec")).map_or(0, |it| it.len()))
+        (
+            printed,
+            [time, start.elapsed()],
+            fs::metadata(folder.path().join("r.zrec")).map_or(0, |it| it.len()),
+        )
     };
     // They take turns, so that both meet the same load.
-    let (mut live, mut recorded, mut size) = (Duration::MAX, Duration::MAX, 0);
+    let (mut live, mut recorded, mut size) = ([Duration::MAX; 2], [Duration::MAX; 2], 0);
+    let least = |one: [Duration; 2], other: [Duration; 2]| [0, 1].map(|at| one[at].min(other[at]));
     for _ in 0..RUNS {
         let (plain, heard) = (once(&[]), once(&["--record", "r.zrec"]));
         assert!(plain.0 == heard.0 && heard.2 > 0, "{name} runs differently when it is recorded");
-        (live, recorded, size) = (live.min(plain.1), recorded.min(heard.1), heard.2);
+        (live, recorded, size) = (least(live, plain.1), least(recorded, heard.1), heard.2);
     }
-    let added = 100.0 * (recorded.div_duration_f64(live) - 1.0);
+    let [added, longer] = [0, 1].map(|at| 100.0 * (recorded[at].div_duration_f64(live[at]) - 1.0));
     let (what, goal) =
         (format!("{name}, {} KiB", size >> 10), if added < 10.0 { "met" } else { "MISSED" });
-    let [live, recorded] = [live, recorded].map(|time| time.as_millis());
-    println!("  {what:42}{live:>9} ms{recorded:>9} ms{added:>16.1}%  10%: {goal}");
+    let [live, recorded] = [live, recorded].map(|times| times[0].as_millis());
+    println!("  {what:42}{live:>9} ms{recorded:>9} ms{added:>16.1}%  10%: {goal:8}{longer:>6.1}%");
 }
 
 /// Presses Enter in s3270 for each task. Gives the last screen's first row, and the server's time alone.

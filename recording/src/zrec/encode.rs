@@ -3,6 +3,7 @@
 //! A frame has each call before those that it holds, with its outputs. Those of a call that holds others are known too
 //! late for that, so they wait aside, and are put in their places as the frame is written.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -58,18 +59,23 @@ struct Open {
 
 /// Byte strings, each written once and referred to by its place.
 #[derive(Default)]
-struct Table {
-    places: FxHashMap<Vec<u8>, usize>,
+struct Table<K> {
+    places: FxHashMap<K, usize>,
     entries: Output,
 }
 
-impl Table {
-    fn place(&mut self, entry: &[u8]) -> usize {
-        self.places.get(entry).copied().unwrap_or_else(|| {
-            self.entries.bytes(entry);
-            self.places.insert(entry.into(), self.places.len());
-            self.places.len() - 1
+impl<K: Hash + Eq + AsRef<[u8]>> Table<K> {
+    fn place(&mut self, entry: K) -> usize {
+        let next = self.places.len();
+        *self.places.entry(entry).or_insert_with_key(|entry| {
+            self.entries.bytes(entry.as_ref());
+            next
         })
+    }
+
+    fn reserve(&mut self, entries: usize, bytes: usize) {
+        self.places.reserve(entries);
+        self.entries.0.reserve(bytes);
     }
 }
 
@@ -77,10 +83,10 @@ impl Table {
 /// What a reader would refuse is an error of [`finish`](Self::finish).
 #[derive(Default)]
 pub struct Encoder {
-    words: Table,
+    words: Table<&'static str>,
     /// The places of words by their addresses and lengths, which is quicker than by their spelling.
     known_words: FxHashMap<*const str, usize>,
-    sites: Table,
+    sites: Table<Vec<u8>>,
     forms: Vec<Form>,
     open: Vec<Open>,
     /// The arguments of the open calls.
@@ -93,6 +99,18 @@ pub struct Encoder {
 }
 
 impl Encoder {
+    /// Has room for a usual online task, which would otherwise spend much of its time on growing.
+    pub fn new() -> Self {
+        let mut encoder = Self::default();
+        encoder.words.reserve(28, 256);
+        encoder.known_words.reserve(28);
+        encoder.sites.reserve(14, 1000);
+        encoder.described.0.reserve(128);
+        encoder.frame.calls.0.reserve(512);
+        encoder.frame.data.reserve(8192);
+        encoder
+    }
+
     #[cold]
     fn refuse(&mut self, problem: Problem) {
         self.problem.get_or_insert(problem);
@@ -105,7 +123,7 @@ impl Encoder {
         if let Err(problem) = vocabulary::word(word) {
             self.refuse(problem);
         }
-        let place = self.words.place(word.as_bytes());
+        let place = self.words.place(word);
         self.known_words.insert(word, place);
         place
     }
@@ -128,7 +146,7 @@ impl Encoder {
             entry.number(self.word(option));
         }
         let known = self.sites.places.len();
-        let place = self.sites.place(&entry.0);
+        let place = self.sites.place(entry.0);
         self.weight += if place == known { site.sql.len() } else { 0 };
         SiteId(place)
     }
@@ -297,7 +315,9 @@ impl Encoder {
         } else if let Some(problem) = self.problem {
             return Err(problem);
         }
-        let (mut summary, mut tables) = (Output::default(), Output::default());
+        let tables_len = self.words.entries.0.len() + self.sites.entries.0.len();
+        let [mut summary, mut tables] =
+            [64, 64 + tables_len].map(|len| Output(Vec::with_capacity(len)));
         summary
             .number(KINDS.iter().take_while(|&&kind| kind != task.kind).count())
             .number(task.number as usize)
@@ -316,7 +336,7 @@ impl Encoder {
 
 pub(super) fn frame_of(task: &Task) -> Result<Frame, Problem> {
     task.check()?;
-    let (mut encoder, mut open) = (Encoder::default(), Vec::new());
+    let (mut encoder, mut open) = (Encoder::new(), Vec::new());
     for (index, call) in (1..).zip(&task.calls) {
         let site = encoder.site(&Site {
             command: call.command,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::FRAME_HEAD_LEN;
 use crate::{Problem, Task};
 
-/// A frame no longer than this is handed over in a single write.
+/// A frame no longer than this is joined, and so handed over in a single write.
 const BUFFER_LEN: usize = 1 << 18;
 
 #[derive(Default)]
@@ -70,6 +70,10 @@ impl Frame {
         tables.number(self.calls.0.len() + self.late_calls.0.len());
         self.data_len.number(self.data.len() + self.late_data.len());
         self.start = tables.0;
+        // Checksums are quickest over long pieces.
+        if self.len() <= BUFFER_LEN {
+            self = self.to_vec().into();
+        }
         let mut body = crc32fast::Hasher::new();
         self.pieces().for_each(|piece| body.update(piece));
         let words =
@@ -109,14 +113,17 @@ impl Frame {
     }
 
     pub(super) fn write(&self, out: impl Write) -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(BUFFER_LEN.min(self.len() + 1), out);
+        let is_one_piece = self.len() == self.start.len();
+        let mut out = BufWriter::with_capacity(if is_one_piece { 0 } else { BUFFER_LEN }, out);
         self.pieces().try_for_each(|piece| out.write_all(piece))?;
         out.flush()
     }
 
     /// For a writer in another process.
     pub fn to_vec(&self) -> Vec<u8> {
-        self.pieces().collect::<Vec<_>>().concat()
+        let mut bytes = Vec::with_capacity(self.len());
+        self.pieces().for_each(|piece| bytes.extend_from_slice(piece));
+        bytes
     }
 
     /// The task, as a reader of the file will have it.

@@ -26,14 +26,21 @@ pub fn add_inputs(encoder: &mut Encoder, call: &Call, pass: &Pass) {
     work_areas(call, pass).for_each(|(key, bytes)| encoder.input(key, bytes, None, &[]));
 }
 
-pub fn add_outputs(encoder: &mut Encoder, call: &Call, response: Option<Response>, pass: &Pass) {
-    if response == Some(Response::ModuleNotFound) {
-        encoder.output(program::NOT_FOUND, &[], None, &[]);
+pub fn gives_outputs(response: &Response, call: &Call, pass: &Pass) -> bool {
+    *response == Response::Sql(MORE_THAN_ONE_ROW) || !response.withholds_outputs(call, pass)
+}
+
+/// Unless it `is_whole`, the answer is only a status.
+pub fn add_outputs(encoder: &mut Encoder, call: &Call, is_whole: bool, pass: &Pass) {
+    if call.response == Some(Response::ModuleNotFound) {
+        return encoder.output(program::NOT_FOUND, &[], None, &[]);
+    } else if call.subsystem() == Subsystem::Db2 {
+        // Jobs make very many of these, and none has anything special.
+        for arg in call.outputs().filter(|arg| is_whole || subsystems::is_status(arg.key)) {
+            encoder.output(arg.key, pass.bytes(arg.area), sql_type(call, arg), &[]);
+        }
         return;
     }
-    let is_withheld = response.is_some_and(|response| {
-        response != Response::Sql(MORE_THAN_ONE_ROW) && response.withholds_outputs(call, pass)
-    });
     let is_cics = call.subsystem() == Subsystem::Cics;
     for arg in call.outputs() {
         let is_kept = match arg.key {
@@ -42,13 +49,13 @@ pub fn add_outputs(encoder: &mut Encoder, call: &Call, response: Option<Response
             // The EIB has them.
             ArgKey::Named("RESP" | "RESP2") => !is_cics,
             cics::DFHCOMMAREA => arg.area.len > 0,
-            key => !is_withheld || subsystems::is_status(key),
+            key => is_whole || subsystems::is_status(key),
         };
         if !is_kept {
             continue;
         }
         let bytes = output(call, arg, pass);
-        encoder.output(arg.key, bytes, sql_type(call, arg), &[]);
+        encoder.output(arg.key, bytes, None, &[]);
     }
     if let Some(eib) = pass.subsystems.cics.eib.filter(|_| is_cics) {
         encoder.output(cics::EIB, pass.bytes(eib), None, &[]);

@@ -78,7 +78,7 @@ impl Recorder {
             None if pass.subsystems.dli.is_ims_program => TaskKind::Ims,
             None => TaskKind::Batch,
         };
-        (self.encoder, self.task, self.commarea) = Default::default();
+        (self.encoder, self.task, self.commarea) = (Encoder::new(), Task::default(), None);
         (self.task.kind, self.task.clock) = (kind, Some(pass.clock));
         self.program = entry.resource.clone();
         self.answered.clear();
@@ -220,14 +220,12 @@ impl Engine {
         }
         recorder.close(depth + 1);
         recorder.answered.push(depth);
-        let (encoder, succeeded) = (
-            &mut recorder.encoder,
-            response.as_ref().is_some_and(|it| !it.withholds_outputs(call, pass)),
-        );
+        let encoder = &mut recorder.encoder;
+        let is_whole = response.as_ref().is_none_or(|it| arguments::gives_outputs(it, call, pass));
         match recorder.commarea.filter(|_| depth == 0) {
             Some(area) if area.len == 0 => {}
             Some(area) => encoder.output(cics::DFHCOMMAREA, pass.bytes(area), None, &[]),
-            None => arguments::add_outputs(encoder, call, response, pass),
+            None => arguments::add_outputs(encoder, call, is_whole, pass),
         }
         for (key, bytes) in arguments::work_areas(call, pass) {
             if key != cics::TWA || depth > 0 {
@@ -241,7 +239,7 @@ impl Engine {
             let code = pass.machine.return_code(first.instance, first.program);
             encoder.output(program::RETURN_CODE, &code.to_be_bytes(), None, &[]);
         }
-        if succeeded {
+        if is_whole {
             recorder.learn(call, pass);
         }
     }
