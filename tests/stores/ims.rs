@@ -99,3 +99,12 @@ fn what_the_region_lacks_and_a_bad_load_file_are_named() {
     let project = shop().file("s.txt", "ORDER   O1");
     batch(&project, &[]).could_not_start().says(["s.txt:1: ORDER does not follow its parent"]);
 }
+
+#[test]
+fn a_recorded_segment_leaves_the_rest_of_its_area_to_the_program() {
+    let data = "01 IO PIC X(8).\nLINKAGE SECTION.\n01 IO-PCB PIC X(12).\n01 PCB PIC X(12).";
+    let procedure = "USING IO-PCB PCB.\nMOVE ALL 'A' TO IO
+        CALL 'CBLTDLI' USING 'GN  ' PCB IO\nDISPLAY IO GOBACK.";
+    let project = shop().program("B", data, procedure).records("run B --psb SHOPPSB", 0);
+    project.notices("B.cbl", "ALL 'A'", "ALL 'B'");
+}

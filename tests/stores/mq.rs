@@ -97,3 +97,10 @@ fn a_child_does_not_wait_for_a_message_that_nothing_can_put() {
     let project = with(region("", "<transaction id='T' program='C'/>"), "P", parent);
     with(project, "C", child).start("P").status(8).says(["would wait for ever"]);
 }
+
+#[test]
+fn a_recorded_message_leaves_the_rest_of_its_buffer_to_the_program() {
+    batch("MOVE 2 TO ROOM MOVE 'AB' TO B PERFORM PUT-B\nMOVE 4 TO ROOM PERFORM GET-ANY")
+        .records("run P", 0)
+        .notices("P.cbl", "SPACES TO B", "ZEROS TO B");
+}
