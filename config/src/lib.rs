@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod files;
+mod findings;
 mod ibm;
 mod loose;
 mod modules;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use zreplay_data::CodePage;
 
+pub use findings::{FindingKind, Level, Levels};
 pub use ibm::{GoOn, Suite, Test};
 pub use loose::programs_in;
 pub use pattern::NamePattern;
@@ -39,6 +41,7 @@ pub struct Config {
     /// No file is here twice.
     pub scenarios: Vec<PathBuf>,
     pub region: region::Region,
+    pub findings: Levels,
 }
 
 /// Programs, and the settings that they are compiled and run with.

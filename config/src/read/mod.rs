@@ -14,7 +14,9 @@ use crate::files::{self, Kind};
 use crate::modules::Library;
 use crate::pattern::suggestion;
 use crate::xml::{self, Attribute, Element};
-use crate::{Config, Error, Intercept, Module, NamePattern, Playback, Problems, Source};
+use crate::{
+    Config, Error, FindingKind, Intercept, Module, NamePattern, Playback, Problems, Source,
+};
 
 const ROOTS: [&str; 2] = ["zreplay", "RunnerConfiguration"];
 /// Each is compared with those before it.
@@ -51,6 +53,7 @@ const RULES: &[Rule] = &[
     rule("intercept", &["module", "stub", "csect", "lengths", "parmtype", "retcode", "exist"], &["module"],
         |r, e| r.intercept(e)),
     rule("scenarios", &["files"], &["files"], |r, e| r.scenarios(e)),
+    rule("finding", &["kind", "level"], &["kind"], |r, e| r.finding(e)),
     rule("include", &["files", "library", "recordings"], &["files"], |r, e| r.include(e)),
     rule("region", &["sql", "database", "csd", "psb", "state"], &[], |r, e| r.region(e)),
     Rule { parent: Some("region"), ..rule("transaction", &["id", "program"], &["id"], |r, e| r.transaction(e)) },
@@ -293,6 +296,18 @@ impl Reader<'_> {
             if known.iter().all(|known| files::identity(known) != files::identity(&path)) {
                 known.push(path);
             }
+        }
+    }
+
+    /// A later element overrides an earlier one.
+    fn finding(&mut self, element: &Element) {
+        let kinds = self.list(element, "kind", |_, name, _| FindingKind::named(name));
+        match (kinds, self.value(element, "level", str::parse)) {
+            (Some(kinds), Some(level)) => self.project.config.findings.set(&kinds.concat(), level),
+            (Some(_), None) if element.attributes.len() == 1 => {
+                self.problems.add(element.line, "<finding> needs the attribute level")
+            }
+            _ => {}
         }
     }
 
