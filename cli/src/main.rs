@@ -4,6 +4,8 @@
 mod commands;
 mod history;
 mod output;
+mod progress;
+mod stream;
 mod watch;
 
 use std::path::PathBuf;

@@ -1,17 +1,21 @@
 //! What a run tells its reports.
 //!
 //! Everything here is already decoded to text, so a report needs no program, recording or machine.
+//! The names that serde gives these types are the public format of docs/json.md.
 #![forbid(unsafe_code)]
 
 mod comparison;
 mod coverage;
 mod diagnostic;
+mod nanoseconds;
 mod profile;
 mod result;
 mod summary;
 pub mod timeline;
 
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 pub use comparison::Comparison;
 pub use coverage::{
@@ -27,13 +31,15 @@ pub use result::{
 pub use summary::Summary;
 
 /// Tests arrive in the order in which they were planned, whatever the number of workers.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
     Started {
         tests: usize,
     },
     Test(Box<TestResult>),
-    /// An error that belongs to no one test, such as an exit that never fired.
+    /// A fault that belongs to no one test, such as an exit that never fired. If a test that went wrong may explain
+    /// it, its finding is a failure and no error.
     RunError {
         name: String,
         finding: Finding,
@@ -42,6 +48,7 @@ pub enum Event {
     Coverage(Box<Coverage>),
     Profile(Box<Profile>),
     Finished {
+        #[serde(rename = "elapsed_ns", with = "nanoseconds")]
         elapsed: Duration,
     },
 }

@@ -24,6 +24,7 @@ pub struct Work {
     pub entered: u64,
     pub statements: u64,
     pub calls: u64,
+    #[serde(rename = "time_ns", with = "crate::nanoseconds")]
     pub time: Duration,
     /// The most bytes that a test held while it ran.
     pub peak_storage: u64,

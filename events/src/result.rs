@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Verdict {
     #[default]
     Passed,
@@ -33,6 +34,7 @@ pub struct TestResult {
     /// The recording or module that the test comes from.
     pub suite: String,
     pub verdict: Verdict,
+    #[serde(rename = "duration_ns", with = "crate::nanoseconds")]
     pub duration: Duration,
     /// In the order in which they happened.
     pub findings: Vec<Finding>,
@@ -60,6 +62,7 @@ pub struct TestResult {
     /// If timelines were asked for, and this one was kept.
     pub timeline: Option<Box<crate::timeline::Timeline>>,
     /// On its way from a worker: the clauses of a scenario that did not fire. Reports see it empty.
+    #[serde(skip)]
     pub unfired_clauses: Vec<u32>,
 }
 
@@ -136,6 +139,7 @@ impl Finding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     /// A false assertion or an unexpected abend.
     Failure,
@@ -194,6 +198,7 @@ pub struct Review {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ReviewKind {
     NewBaseline,
     ChangedBaseline,

@@ -5,12 +5,14 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use zreplay_events::{Event, Summary, TestResult};
-use zreplay_report::{Junit, Terminal};
-use zreplay_runtime::{NOT_RECORDED, Plan, Project, RecordingFile, record_tests};
+use zreplay_report::{JsonHeader, Junit, Terminal};
+use zreplay_runtime::{Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, record_tests};
 
 use super::{ConfigPath, Record, Selection, Status, error};
 use crate::history::{History, Results};
 use crate::output::{self, ReportFile};
+use crate::progress::Progress;
+use crate::stream::{self, JsonStream};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,6 +21,9 @@ pub struct Arguments {
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write each event as a line of JSON; - for standard output, in place of the report
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["list", "watch"])]
+    json: Option<PathBuf>,
     /// Show every call and exit
     #[arg(long)]
     trace: bool,
@@ -35,10 +40,26 @@ pub struct Arguments {
     record: Record,
 }
 
+impl Arguments {
+    fn open_json(&self, stdout: Box<dyn Write>) -> Result<Option<JsonStream>, Diagnostics> {
+        let header = JsonHeader { partition: None };
+        self.json.as_deref().map(|path| JsonStream::open(path, &header, stdout)).transpose()
+    }
+
+    /// Where the report goes: nowhere, if JSON has taken its place.
+    fn text_to(&self, stdout: Box<dyn Write>) -> Box<dyn Write> {
+        match self.json.as_deref().is_some_and(stream::is_stdout) {
+            true => Box::new(io::sink()),
+            false => stdout,
+        }
+    }
+}
+
 pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let filter = arguments.selection.filter.as_deref();
     let prepare = || arguments.junit.as_deref().map(ReportFile::prepare).transpose();
     let junit_file = prepare()?;
+    arguments.json.as_deref().map(JsonStream::prepare).transpose()?;
     if arguments.watch {
         return crate::watch::watch(config.path(), filter, &mut |project, plan, observe| {
             run_plan(config, arguments, (project, plan), prepare()?, observe)
@@ -46,7 +67,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     }
     let project = config.load()?;
     let mut plan = Plan::new(&project, filter)?;
-    let mut out = output::stdout();
+    let mut out = arguments.text_to(Box::new(output::stdout()));
     if arguments.list {
         let listed = list(&mut out, &plan, &History::read(config.path()), arguments.failed);
         return output::printed(listed).map(|()| 0);
@@ -63,6 +84,11 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
                 )));
             }
             junit_file.map(|file| file.write(|out| Junit::default().write(out))).transpose()?;
+            if let Some(mut json) = arguments.open_json(Box::new(output::stdout()))? {
+                json.report(&Event::Started { tests: 0 });
+                json.report(&Event::Finished { elapsed: Default::default() });
+                json.finish()?;
+            }
             let said =
                 writeln!(out, "no test went wrong when it last ran").and_then(|()| out.flush());
             return output::printed(said).map(|()| 0);
@@ -100,12 +126,16 @@ fn run_plan(
     let (options, mut left_out) = (arguments.selection.options(arguments.trace), Vec::new());
     let mut results = Results::new();
     let named = config.0.as_ref().map(|path| path.display().to_string());
-    let mut terminal = Terminal::new(output::stdout(), named, arguments.trace);
+    let mut progress = Progress::start();
+    let mut json = arguments.open_json(progress.stdout())?;
+    let mut terminal = Terminal::new(arguments.text_to(progress.stdout()), named, arguments.trace);
     let (mut summary, mut junit, mut printed) = (Summary::default(), Junit::default(), Ok(()));
     let mut waiting = zreplay_runtime::Waiting::default();
     // The verdicts matter even if nobody reads them, so a closed pipe does not end the run.
     let ran = record_tests(project, plan, &options, recording.as_deref(), |event| {
         summary.add(&event);
+        progress.report(&event, &summary);
+        json.iter_mut().for_each(|json| json.report(&event));
         if let Event::Test(test) = &event {
             results.add(test);
             observe(test);
@@ -126,17 +156,16 @@ fn run_plan(
     ran?;
     junit_file.map(|file| file.write(|out| junit.write(out))).transpose()?;
     waiting.write(plan)?;
+    json.map(JsonStream::finish).transpose()?;
     output::printed(printed)?;
     if let Some(file) = &recording {
-        output::printed(tell_recorded(&mut output::stdout(), file, &left_out))?;
+        let mut out = arguments.text_to(Box::new(output::stdout()));
+        output::printed(tell_recorded(&mut out, file, &left_out))?;
     }
     Ok(summary.exit_status())
 }
 
-fn refuse_if_played(
-    project: &Project,
-    file: &RecordingFile,
-) -> Result<(), zreplay_runtime::Diagnostics> {
+fn refuse_if_played(project: &Project, file: &RecordingFile) -> Result<(), Diagnostics> {
     let Ok(target) = file.path().canonicalize() else { return Ok(()) };
     let mut played = project.config.playbacks.iter().flat_map(|playback| &playback.files);
     match played.any(|path| path.canonicalize().is_ok_and(|path| path == target)) {

@@ -28,11 +28,28 @@ pub enum Reply {
     Ready,
     /// `fired` holds the exits that this worker has now called for the first time.
     Tested {
+        #[serde(with = "with_unfired_clauses")]
         result: Box<TestResult>,
         fired: Vec<usize>,
         tasks: Vec<crate::recorder::Encoded>,
     },
     CannotRun(Vec<Diagnostic>),
+}
+
+/// They are no part of a result's public form.
+mod with_unfired_clauses {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use zreplay_events::TestResult;
+
+    pub fn serialize<S: Serializer>(result: &TestResult, to: S) -> Result<S::Ok, S::Error> {
+        (result, &result.unfired_clauses).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Box<TestResult>, D::Error> {
+        let (mut result, unfired) = <(Box<TestResult>, _)>::deserialize(from)?;
+        result.unfired_clauses = unfired;
+        Ok(result)
+    }
 }
 
 pub fn send(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
