@@ -244,6 +244,7 @@ impl<'s> Snippets<'s> {
         items.dedup();
         if let Err(errors) = problems.finish(&module.sources) {
             module.code.truncate(before.0);
+            module.branches.retain(|branch| (branch.instruction as usize) < before.0);
             module.labels.truncate(before.1);
             module.statements.truncate(before.2);
             module.sites.truncate(before.3);

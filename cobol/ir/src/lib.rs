@@ -5,12 +5,14 @@
 //! is exact integer arithmetic, and everything external is a call site. Holds no behaviour.
 #![forbid(unsafe_code)]
 
+mod branch;
 mod call;
 mod expression;
 mod module;
 mod operation;
 mod walk;
 
+pub use branch::*;
 pub use call::*;
 pub use expression::*;
 pub use module::*;

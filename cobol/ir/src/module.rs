@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use compact_str::CompactString;
 use zreplay_data::{CodePage, ItemId, Layout};
 
-use crate::{BaseId, CallSite, Initial, Label, Op, ParagraphId, ProgramId, StatementId};
+use crate::{BaseId, Branch, CallSite, Initial, Label, Op, ParagraphId, ProgramId, StatementId};
 
 /// Every program of one source file. They share one block of static storage and one list of
 /// operations, so a GLOBAL name is only a matter of what the compiler lets a program see.
@@ -29,6 +29,8 @@ pub struct Module {
     pub paragraphs: Vec<Paragraph>,
     pub statements: Vec<Statement>,
     pub sites: Vec<CallSite>,
+    /// A branch's id is its index. Those of one decision need not be neighbours.
+    pub branches: Vec<Branch>,
 }
 
 #[derive(Debug)]

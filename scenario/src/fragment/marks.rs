@@ -63,6 +63,9 @@ impl Extent {
     pub(super) fn insert(&self, module: &mut Module, at: usize, id: u32) {
         let mark = self.mark(module, id, "", module.code[at].statement);
         module.code.insert(at, mark);
+        for branch in module.branches.iter_mut().filter(|it| it.instruction as usize >= at) {
+            branch.instruction += 1;
+        }
         module
             .labels
             .iter_mut()

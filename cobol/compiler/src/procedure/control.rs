@@ -1,8 +1,9 @@
 //! IF, EVALUATE, GO TO, ALTER, and the ways out of a sentence, a loop, a procedure and a program.
 
-use zreplay_ir::{Condition, Label, Op, ParagraphId, Place};
+use zreplay_ir::{Condition, Label, Op, Outcome, ParagraphId, Place};
 
 use super::build::{all, any, constant, load, negated};
+use super::decision::Decision;
 use super::expression::Expr;
 use super::outline::is_procedure_name;
 use super::{Emitter, Exits};
@@ -32,10 +33,13 @@ impl Emitter<'_, '_> {
 
     pub(super) fn if_statement(&mut self) -> Parsed<()> {
         let condition = self.condition_or_recover();
+        let (decision, test) = (self.decision(0), self.here());
         let mut end = self.skip_unless(condition);
         self.t.eat(kw::THEN);
         self.statements();
-        if self.t.eat(kw::ELSE) {
+        let has_else = self.t.eat(kw::ELSE);
+        self.note_both(decision, ["IF", if has_else { "ELSE" } else { "implicit ELSE" }], test);
+        if has_else {
             let otherwise = std::mem::replace(&mut end, self.label());
             self.emit(Op::Jump(end));
             self.place_label(otherwise);
@@ -55,6 +59,7 @@ impl Emitter<'_, '_> {
             return self.t.expected("WHEN");
         }
         let (end, mut had_other) = (self.label(), false);
+        let (decision, mut last_test) = (self.decision(0), None);
         while self.t.peek() == kw::WHEN {
             if had_other {
                 self.report(
@@ -65,7 +70,8 @@ impl Emitter<'_, '_> {
             }
             self.begin_statement("WHEN", self.t.span());
             let mut alternatives = Vec::new();
-            while self.t.eat(kw::WHEN) {
+            while self.t.peek() == kw::WHEN {
+                let when = decision.on(self.t.next().span.position());
                 self.operators = 0;
                 let selected = match &subjects {
                     _ if self.t.eat(kw::OTHER) => {
@@ -75,19 +81,42 @@ impl Emitter<'_, '_> {
                     Some(subjects) => self.objects(subjects),
                     None => Err(crate::diagnostic::Problem::CONSEQUENCE),
                 };
-                alternatives.extend(self.recover(selected));
+                let selected = self.recover(selected).unwrap_or(Condition::Constant(false));
+                alternatives.push((when, if had_other { "WHEN OTHER" } else { "WHEN" }, selected));
             }
-            if alternatives.last() == Some(&Condition::Constant(true)) {
-                self.emit(Op::Nothing);
-                self.statements();
-                self.emit(Op::Jump(end));
-            } else {
-                self.guarded(any(alternatives), end);
-            }
+            last_test = self.selected_statements(alternatives, end);
+        }
+        if let Some(test) = last_test {
+            self.note(decision, "implicit WHEN OTHER", test, Outcome::Jumps);
         }
         self.place_label(end);
         self.t.eat(kw::END_EVALUATE);
         Ok(())
+    }
+
+    /// WHENs that share their statements. Gives the test that jumps if none is chosen, unless one always is.
+    fn selected_statements(
+        &mut self,
+        mut alternatives: Vec<(Decision, &'static str, Condition)>,
+        end: Label,
+    ) -> Option<u32> {
+        let (when, label, last) = alternatives.pop()?;
+        let body = self.label();
+        for (when, label, condition) in alternatives {
+            self.note(when, label, self.here(), Outcome::Jumps);
+            self.branch(condition, true, body);
+        }
+        let test = self.here();
+        self.note(when, label, test, Outcome::GoesOn);
+        let next = (last != Condition::Constant(true)).then(|| self.skip_unless(last));
+        if next.is_none() {
+            self.emit(Op::Nothing);
+        }
+        self.place_label(body);
+        self.statements();
+        self.emit(Op::Jump(end));
+        self.place_label(next?);
+        Some(test)
     }
 
     /// Statements that run only if the condition holds, and then go to `end`.
@@ -171,6 +200,11 @@ impl Emitter<'_, '_> {
         if self.t.eat(kw::DEPENDING) {
             self.t.eat(kw::ON);
             let selector = self.integer_operand()?;
+            let (decision, at) = (self.decision(0), self.here());
+            for target in 0..targets.len() as u32 {
+                self.note(decision, "GO TO", at, Outcome::Selects(target));
+            }
+            self.note(decision, "no GO TO", at, Outcome::GoesOn);
             self.emit(Op::Switch { selector, targets });
             return Ok(());
         }

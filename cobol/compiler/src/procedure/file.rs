@@ -4,8 +4,8 @@ use zreplay_calls::Command;
 use zreplay_calls::file::{self, qsam, vsam};
 use zreplay_data::{ItemId, Kind};
 use zreplay_ir::{
-    Access, CallSite, Condition, Detail, FileId, Label, Length, Op, Operand, Organization, Passing,
-    Place, Relation,
+    Access, CallSite, Condition, Detail, FileId, Label, Length, Op, Operand, Organization, Outcome,
+    Passing, Place, Relation,
 };
 
 use super::Emitter;
@@ -455,8 +455,11 @@ impl Emitter<'_, '_> {
             return Ok(());
         }
         let (success, end) = (self.label(), self.label());
+        let (decision, test) = (self.decision(0), self.here());
         self.branch(is(self, "0"), true, success);
-        if let Some((_, digit)) = phrase.filter(|phrase| phrase.0.eat(self.t, false)) {
+        let written = phrase.filter(|phrase| phrase.0.eat(self.t, false));
+        if let Some((phrase, digit)) = written {
+            self.note(decision, phrase.label(false, true), self.here(), Outcome::GoesOn);
             self.guarded(is(self, digit), end);
         }
         if let Some((Some(at_end), _)) = implied {
@@ -484,17 +487,24 @@ impl Emitter<'_, '_> {
         self.place_label(success);
         self.emit_all(&on_success);
         if let Some(is_at_end) = end_of_page {
-            if END_OF_PAGE.eat(self.t, false) {
+            let (test, is_written) = (self.here(), END_OF_PAGE.eat(self.t, false));
+            if is_written {
                 self.guarded(is_at_end, end);
             } else {
                 self.branch(is_at_end, true, end);
             }
-            if END_OF_PAGE.eat(self.t, true) {
-                self.statements();
+            if is_written || END_OF_PAGE.is_at(self.t, true) {
+                let within_page = self.phrase_statements(END_OF_PAGE, true);
+                let labels = [END_OF_PAGE.label(false, is_written), within_page];
+                self.note_both(self.decision(1), labels, test);
             }
         }
-        if phrase.is_some_and(|phrase| phrase.0.eat(self.t, true)) {
-            self.statements();
+        if let Some((phrase, _)) = written.or(phrase.filter(|it| it.0.is_at(self.t, true))) {
+            if written.is_none() {
+                self.note(decision, phrase.label(false, false), test, Outcome::GoesOn);
+            }
+            let label = self.phrase_statements(phrase, true);
+            self.note(decision, label, test, Outcome::Jumps);
         }
         self.place_label(end);
         Ok(())

@@ -11,6 +11,7 @@ mod compare;
 mod condition;
 mod control;
 mod date_function;
+mod decision;
 mod dli;
 mod expression;
 mod file;

@@ -41,6 +41,10 @@ impl Emitter<'_, '_> {
         let Loop { tests_after, levels } = self.recover(phrases).unwrap_or_default();
 
         levels.iter().for_each(|level| self.emit_all(&level.start));
+        if tests_after {
+            // A statement is counted at its first operation, which must lie outside its loop.
+            self.emit(Op::Nothing);
+        }
         let (mut tops, mut tests) = (Vec::new(), Vec::new());
         for _ in &levels {
             tests.push(self.label());
@@ -54,7 +58,7 @@ impl Emitter<'_, '_> {
         for (index, level) in levels.iter().enumerate().rev() {
             if tests_after {
                 self.emit_all(&level.prepare);
-                self.branch(level.until.clone(), true, tests[index]);
+                self.test_loop(level, index, true, tests[index]);
                 self.emit_all(&level.step);
                 levels[index + 1..].iter().for_each(|inner| self.emit_all(&inner.start));
                 self.emit(Op::Jump(tops[index]));
@@ -64,11 +68,21 @@ impl Emitter<'_, '_> {
                 levels[index + 1..].iter().for_each(|inner| self.emit_all(&inner.start));
                 self.place_label(tests[index]);
                 self.emit_all(&level.prepare);
-                self.branch(level.until.clone(), false, tops[index]);
+                self.test_loop(level, index, false, tops[index]);
             }
         }
         self.place_label(end);
         body
+    }
+
+    fn test_loop(&mut self, level: &Level, index: usize, tests_after: bool, to: Label) {
+        let test = self.here();
+        self.branch(level.until.clone(), tests_after, to);
+        // UNTIL EXIT decides nothing.
+        if level.until != Condition::Constant(false) {
+            let turn = if tests_after { "loop repeats" } else { "loop body" };
+            self.note_both(self.decision(index as u8), ["loop ends", turn], test);
+        }
     }
 
     fn body(&mut self, range: Option<Op>, end: Label) -> Parsed<()> {

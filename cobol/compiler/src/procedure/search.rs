@@ -1,7 +1,7 @@
 //! SEARCH and SEARCH ALL.
 
 use zreplay_data::{ItemId, Kind};
-use zreplay_ir::{Condition, Float, Int, Label, Op, Operand, Place, Relation};
+use zreplay_ir::{Condition, Float, Int, Label, Op, Operand, Outcome, Place, Relation};
 
 use super::Emitter;
 use super::arithmetic::Receiver;
@@ -35,17 +35,22 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
-    /// The AT END phrase, which is jumped over. Returns where it starts, and leaves the cursor at WHEN.
-    fn at_end(&mut self, end: Label) -> Parsed<Label> {
+    /// The AT END phrase, which is jumped over. Returns where it starts and its branch's label, and leaves the cursor at WHEN.
+    fn at_end(&mut self, end: Label) -> Parsed<(Label, &'static str)> {
         let past = self.label();
         self.emit(Op::Jump(past));
         let start = self.label_here();
-        if AT_END.eat(self.t, false) {
+        let is_written = AT_END.eat(self.t, false);
+        if is_written {
             self.statements();
         }
         self.emit(Op::Jump(end));
         self.place_label(past);
-        if self.t.peek() == kw::WHEN { Ok(start) } else { self.t.expected("WHEN") }
+        if self.t.peek() == kw::WHEN {
+            Ok((start, AT_END.label(false, is_written)))
+        } else {
+            self.t.expected("WHEN")
+        }
     }
 
     fn serial_search(&mut self, table: ItemId, mut index: Place, end: Label) -> Parsed<()> {
@@ -59,10 +64,12 @@ impl Emitter<'_, '_> {
                 false => companion = Some(varied),
             }
         }
-        let exhausted = self.at_end(end)?;
+        let (exhausted, label) = self.at_end(end)?;
         let (top, search, stride) =
             (self.label_here(), self.statement, constant(self.module.layout[table].len));
         let limit = multiply(self.occurrences(table), stride.clone());
+        let decision = self.decision(0);
+        self.note(decision, label, self.here(), Outcome::Jumps);
         self.branch(
             Condition::Ints(Relation::GreaterOrEqual, load(&index), limit),
             true,
@@ -72,6 +79,7 @@ impl Emitter<'_, '_> {
             let span = self.t.next().span;
             self.begin_statement("WHEN", span);
             let condition = self.condition_or_recover();
+            self.note(decision.on(span.position()), "WHEN", self.here(), Outcome::GoesOn);
             self.guarded(condition, end);
         }
         self.statement = search;
@@ -98,7 +106,7 @@ impl Emitter<'_, '_> {
     fn binary_search(&mut self, table: ItemId, index: &Place, end: Label) -> Parsed<()> {
         let (low, high) =
             (self.work_area(Kind::binary(4), 4)?, self.work_area(Kind::binary(4), 4)?);
-        let exhausted = self.at_end(end)?;
+        let (exhausted, label) = self.at_end(end)?;
         let span = self.t.next().span;
         let condition = self.condition()?;
         let tests = self.key_tests(table, condition, span)?;
@@ -107,6 +115,8 @@ impl Emitter<'_, '_> {
         self.assign(&high, self.occurrences(table));
         let (top, go_up, go_down, found) =
             (self.label_here(), self.label(), self.label(), self.label());
+        let decision = self.decision(0);
+        self.note(decision, label, self.here(), Outcome::Jumps);
         self.branch(Condition::Ints(Relation::Greater, load(&low), load(&high)), true, exhausted);
         let middle = build::divide(add(load(&low), load(&high)), constant(2));
         self.set_occurrence(index, middle.clone());
@@ -115,6 +125,7 @@ impl Emitter<'_, '_> {
             self.branch(with_relation(test.clone(), Relation::Less), true, if_less);
             self.branch(with_relation(test, Relation::Greater), true, if_greater);
         }
+        self.note(decision.on(span.position()), "WHEN", self.here() - 1, Outcome::GoesOn);
         self.emit(Op::Jump(found));
         for (label, bound, value) in [
             (go_up, low, add(middle.clone(), constant(1))),

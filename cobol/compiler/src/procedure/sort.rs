@@ -187,11 +187,11 @@ impl Emitter<'_, '_> {
         if !AT_END.eat(self.t, false) {
             return self.t.expected("AT END");
         }
+        let test = self.here();
         self.guarded(compare_with(&length, Relation::Less, 0), end);
         self.emit_all(&on_success);
-        if AT_END.eat(self.t, true) {
-            self.statements();
-        }
+        let labels = [AT_END.label(false, true), self.phrase_statements(AT_END, true)];
+        self.note_both(self.decision(0), labels, test);
         self.place_label(end);
         self.t.eat(kw::END_RETURN);
         Ok(())

@@ -101,7 +101,12 @@ impl Emitter<'_, '_> {
 
     fn whenever(&mut self, area: &Place) -> Parsed<()> {
         let code = build::part(area, sqlca::SQLCODE, Kind::binary(4));
-        for outcome in [Outcome::Error, Outcome::Warning, Outcome::NotFound] {
+        let (decision, first) = (self.decision(0), self.here());
+        for (outcome, branch) in [
+            (Outcome::Error, "WHENEVER SQLERROR"),
+            (Outcome::Warning, "WHENEVER SQLWARNING"),
+            (Outcome::NotFound, "WHENEVER NOT FOUND"),
+        ] {
             let Some(label) =
                 self.scope.programs[self.program.index()].sql.whenever[outcome as usize]
             else {
@@ -127,6 +132,10 @@ impl Emitter<'_, '_> {
                 }
             };
             self.branch(condition, true, self.procedure_named(label, None)?.start);
+            self.note(decision, branch, self.here() - 1, zreplay_ir::Outcome::Jumps);
+        }
+        if self.here() > first {
+            self.note(decision, "no WHENEVER", self.here() - 1, zreplay_ir::Outcome::GoesOn);
         }
         Ok(())
     }

@@ -95,6 +95,19 @@ impl Phrase {
         found
     }
 
+    /// What its branch is called.
+    pub fn label(self, negated: bool, is_written: bool) -> &'static str {
+        let implicit = match self.2 {
+            kw::ERROR => ["implicit SIZE ERROR", "implicit NOT SIZE ERROR"],
+            kw::OVERFLOW => ["implicit OVERFLOW", "implicit NOT OVERFLOW"],
+            kw::EXCEPTION => ["implicit EXCEPTION", "implicit NOT EXCEPTION"],
+            kw::END => ["implicit AT END", "implicit NOT AT END"],
+            kw::EOP => ["implicit END-OF-PAGE", "implicit NOT END-OF-PAGE"],
+            _ => ["implicit INVALID KEY", "implicit NOT INVALID KEY"],
+        }[usize::from(negated)];
+        if is_written { implicit.trim_start_matches("implicit ") } else { implicit }
+    }
+
     pub fn is_at(self, t: &Cursor, negated: bool) -> bool {
         self.eat(&mut t.clone(), negated)
     }
@@ -172,21 +185,28 @@ impl Emitter<'_, '_> {
     /// A phrase that depends on the exception flag, its NOT form, and the statement's terminator.
     pub(super) fn exception_phrases(&mut self, phrase: Phrase, terminator: Word) -> Parsed<()> {
         if phrase.follows(self.t) {
+            let test = self.here();
             let (otherwise, end) = (self.skip_unless(Condition::Raised), self.label());
-            if phrase.eat(self.t, false) {
-                self.statements();
-            }
+            let raised = self.phrase_statements(phrase, false);
             self.emit(Op::Jump(end));
             self.place_label(otherwise);
-            if phrase.eat(self.t, true) {
-                self.statements();
-            }
+            let not_raised = self.phrase_statements(phrase, true);
+            self.note_both(self.decision(0), [raised, not_raised], test);
             self.place_label(end);
         } else if self.guards_cell(phrase) {
             self.refuse_misfit(Condition::Raised);
         }
         self.t.eat(terminator);
         Ok(())
+    }
+
+    /// One form of a phrase, if it is written. Gives its branch's label.
+    pub(super) fn phrase_statements(&mut self, phrase: Phrase, negated: bool) -> &'static str {
+        let is_written = phrase.eat(self.t, negated);
+        if is_written {
+            self.statements();
+        }
+        phrase.label(negated, is_written)
     }
 
     /// A scenario's arithmetic on a table's cell never overflows silently.
