@@ -75,6 +75,7 @@ pub struct Executable {
     module: Module,
     fast: Code,
     general: OnceLock<Code>,
+    observed: OnceLock<Code>,
     /// Static storage with its VALUEs, by fill byte.
     images: Vec<OnceLock<Box<[u8]>>>,
     /// LOCAL-STORAGE's VALUEs, by base.
@@ -105,6 +106,7 @@ impl Executable {
         Arc::new(Executable {
             fast: lower(&module, mode),
             general: OnceLock::new(),
+            observed: OnceLock::new(),
             images: vec![OnceLock::new(); 256],
             locals: module.bases.iter().map(|_| OnceLock::new()).collect(),
             arguments: module.sites.iter().map(|_| OnceLock::new()).collect(),
@@ -122,6 +124,7 @@ impl Executable {
     pub(crate) fn code(&self, mode: Mode) -> &Code {
         match mode {
             Mode::Fast => &self.fast,
+            Mode::Observed => self.observed.get_or_init(|| lower(&self.module, mode)),
             Mode::General => self.general.get_or_init(|| lower(&self.module, mode)),
         }
     }

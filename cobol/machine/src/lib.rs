@@ -17,5 +17,7 @@ mod memory;
 
 pub use executable::Executable;
 pub use fault::Abend;
-pub use machine::{Instance, MAX_DEPTH, Machine, Mark, Parameter, Stop};
+pub use machine::{
+    Instance, MAX_DEPTH, Machine, Mark, Observer, Parameter, Stop, View, Write, Writer,
+};
 pub use memory::{Area, STORAGE_LIMIT};

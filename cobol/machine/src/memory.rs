@@ -79,6 +79,10 @@ impl Memory {
         self.holes_by_len.clear();
     }
 
+    pub fn in_use(&self) -> u32 {
+        self.top - LOW_STORAGE
+    }
+
     pub fn allocate(&mut self, len: u32) -> Option<Area> {
         let (address, fill) = (self.reserve(len)?.address, self.fill);
         self.bytes[Area { address, len: block_size(len)? }.range()].fill(fill);

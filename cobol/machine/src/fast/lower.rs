@@ -15,6 +15,8 @@ pub(crate) enum Mode {
     Fast,
     /// Only jumps and PERFORMs are lowered.
     General,
+    /// As `General`, and each instruction follows an op that stops whatever comes to it from another.
+    Observed,
 }
 
 pub(super) struct Lowering<'a> {
@@ -50,6 +52,9 @@ pub(crate) fn lower(module: &Module, mode: Mode) -> Code {
         }
     }
     for (index, instruction) in (0..).zip(&module.code) {
+        if mode == Mode::Observed {
+            lowering.emit(Op::General);
+        }
         let start = lowering.code.ops.len();
         lowering.code.starts.push(start as u32);
         lowering.release();
@@ -65,7 +70,10 @@ pub(crate) fn lower(module: &Module, mode: Mode) -> Code {
     code.starts.push(code.ops.len() as u32);
     for (target, &instruction) in targets.iter_mut().zip(&module.labels) {
         // A label that nothing jumps to need not have been placed.
-        *target = code.starts.get(instruction as usize).copied().unwrap_or(0);
+        *target = code
+            .starts
+            .get(instruction as usize)
+            .map_or(0, |start| start - u32::from(mode == Mode::Observed));
     }
     for to in code.ops.iter_mut().filter_map(Op::target) {
         *to = targets[*to as usize];
@@ -110,7 +118,7 @@ impl Lowering<'_> {
                     .ops
                     .extend(self.exits[paragraph.index()].map(|exit| Op::EndParagraph { exit }));
             }
-            _ if mode == Mode::General => return None,
+            _ if mode != Mode::Fast => return None,
             ir::Op::ClearException => self.emit(Op::ClearException),
             ir::Op::Move { from, to } => self.move_operand(from, to)?,
             ir::Op::Initialize { target, .. } => self.initialize(target)?,

@@ -264,6 +264,23 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// The areas that an operation's `writes` set: for INITIALIZE, not what it passes over.
+    pub fn areas_set(&self, op: &Op, writes: &Writes) -> Vec<Area> {
+        let (Op::Initialize { fields, .. }, &[whole]) = (op, writes.areas()) else {
+            return writes.areas().to_vec();
+        };
+        let mut other: Vec<_> = writes.bytes.iter().map(|byte| !byte).collect();
+        _ = self.initialize(fields, &mut other);
+        let is_set: Vec<_> = other.iter().zip(&writes.bytes).map(|(a, b)| a == b).collect();
+        let mut end = whole.address;
+        let runs = is_set.chunk_by(|a, b| a == b).filter_map(|run| {
+            let area = Area { address: end, len: run.len() as u32 };
+            end += area.len;
+            run[0].then_some(area)
+        });
+        runs.collect()
+    }
+
     /// The bytes of an argument that needs storage of its own.
     pub fn content<'w>(&self, passing: &Passing, scratch: &'w mut Writes) -> Outcome<&'w [u8]> {
         scratch.clear();

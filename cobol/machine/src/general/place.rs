@@ -29,6 +29,10 @@ impl Writes {
         self.bytes.clear();
     }
 
+    pub fn areas(&self) -> &[Area] {
+        &self.areas
+    }
+
     /// Neighbours, such as the parts of a STRING, become one store.
     #[inline]
     fn note(&mut self, area: Area) {

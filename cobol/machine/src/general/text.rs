@@ -100,7 +100,7 @@ fn unspell(text: &[u8], bits: u32, page: CodePage) -> Option<Vec<u8>> {
 impl<'a> Reader<'a> {
     /// An operand's bytes as they are. A figurative constant is one character long, and a number is its digits.
     #[inline(always)]
-    pub(super) fn raw(&self, operand: &'a Operand) -> Outcome<Cow<'a, [u8]>> {
+    pub fn raw(&self, operand: &'a Operand) -> Outcome<Cow<'a, [u8]>> {
         Ok(match operand {
             Operand::Place(place) => self.read(place)?.into(),
             Operand::Text(bytes) | Operand::National(bytes) | Operand::Repeated(bytes) => {
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
 
     /// An operand as characters, national ones if `national`. A numeric item is its unsigned digits.
     #[inline(always)]
-    pub(super) fn text(&self, operand: &'a Operand, national: bool) -> Outcome<Cow<'a, [u8]>> {
+    pub fn text(&self, operand: &'a Operand, national: bool) -> Outcome<Cow<'a, [u8]>> {
         match operand {
             Operand::Text(bytes) | Operand::Repeated(bytes) if !national => Ok(bytes[..].into()),
             _ => self.converted_text(operand, national),

@@ -45,6 +45,7 @@ impl Machine {
         entry: usize,
         parameters: &[Parameter],
     ) -> Result<(), Abend> {
+        self.settle();
         let loaded = self.loaded(instance);
         let state = self.programs[loaded.programs + id.index()];
         if state.used && loaded.executable.module().programs[id.index()].initial {
@@ -102,7 +103,11 @@ impl Machine {
         }
 
         // Only the general path checks bounds, so they cost other frames nothing.
-        let mode = if self.bounds.len() > bounds { Mode::General } else { Mode::Fast };
+        let mode = match self.observation {
+            Some(_) => Mode::Observed,
+            None if self.bounds.len() > bounds => Mode::General,
+            None => Mode::Fast,
+        };
         let return_points = self.return_points.len();
         self.return_points.resize(
             return_points + loaded.executable.code(mode).return_points,
@@ -125,6 +130,10 @@ impl Machine {
             arguments: self.arguments.len(),
             bounds,
         });
+        if self.observation.is_some() {
+            local_storage.into_iter().for_each(|area| self.tell_fresh(area));
+            self.tell(|observer, view| observer.entered(view));
+        }
         Ok(())
     }
 
@@ -138,6 +147,9 @@ impl Machine {
     /// Pops the top frame, however it stopped. The instance's storage and LINKAGE addresses stay readable,
     /// and so does its LOCAL-STORAGE until something else is allocated.
     pub fn leave(&mut self) {
+        if self.observation.is_some() && !self.frames.is_empty() {
+            self.tell(|observer, view| observer.leaving(view));
+        }
         self.finish_call();
         let Some(frame) = self.frames.pop() else { return };
         let loaded = &self.instances[frame.instance.0 as usize];

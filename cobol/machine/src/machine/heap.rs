@@ -14,12 +14,19 @@ pub(super) struct Heap {
 
 impl Heap {
     /// Sets the pointer, to null if there is no room or nothing is asked for.
-    pub fn allocate(&mut self, memory: &mut Memory, depth: usize, len: i64, pointer: Area) {
+    pub fn allocate(
+        &mut self,
+        memory: &mut Memory,
+        depth: usize,
+        len: i64,
+        pointer: Area,
+    ) -> Option<Area> {
         let area =
             u32::try_from(len).ok().filter(|&len| len > 0).and_then(|len| memory.allocate(len));
         self.blocks.extend(area.map(|area| ((depth, area.address), area.len)));
         memory.bytes[pointer.range()]
             .copy_from_slice(&area.unwrap_or_default().address.to_be_bytes());
+        area
     }
 
     /// A pointer to anything but the start of a block is left as it is.

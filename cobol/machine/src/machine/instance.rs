@@ -57,6 +57,7 @@ impl Machine {
 
     /// Leaves any frames that the run unit still has, and frees its storage.
     pub fn end_run_unit(&mut self) {
+        self.settle();
         self.heap.end_run_unit(&mut self.memory, self.run_units.len());
         let unit = self.run_units.pop().unwrap_or_default();
         while self.frames.len() > unit.frames {
@@ -92,6 +93,7 @@ impl Machine {
     }
 
     fn load(&mut self, executable: &Arc<Executable>) -> Option<Instance> {
+        self.settle();
         let module = executable.module();
         let mut defect = None;
         for base in &module.bases {
@@ -128,6 +130,7 @@ impl Machine {
             programs,
             defect,
         });
+        self.tell_fresh(storage);
         Some(Instance(self.instances.len() as u32 - 1))
     }
 
@@ -137,10 +140,10 @@ impl Machine {
         {
             return Some(known.area);
         }
-        let area = self.memory.allocate(len)?;
+        let area = self.allocate(len)?;
         let switch = name.strip_prefix("UPSI-").and_then(|number| number.parse::<usize>().ok());
         if let Some(&is_on) = switch.and_then(|number| self.switches.get(number)) {
-            self.memory.bytes[area.range()].fill(zreplay_data::ebcdic::ZERO + u8::from(is_on));
+            self.overwrite(area)?.fill(zreplay_data::ebcdic::ZERO + u8::from(is_on));
         }
         self.externals.push(External { name: name.clone(), area });
         Some(area)
@@ -153,6 +156,7 @@ impl Machine {
 
     /// Gives a program, and those that it contains, their VALUEs again. One that is running is left as it is.
     pub fn cancel(&mut self, instance: Instance, program: ProgramId) {
+        self.settle();
         let loaded = &self.instances[instance.0 as usize];
         let module = loaded.executable.module();
         let Ok(image) = loaded.executable.image(self.memory.fill) else { return };
@@ -166,7 +170,9 @@ impl Machine {
             self.memory.bytes[area.range()]
                 .copy_from_slice(&image[range.start as usize..range.end as usize]);
             self.programs[loaded.programs + member].used = false;
+            self.observation.iter_mut().for_each(|it| it.fresh(area));
         }
+        self.settle();
     }
 
     /// Gives a LINKAGE record storage, before or during a run. Does nothing to a record in static storage.
@@ -209,7 +215,7 @@ impl Machine {
     #[inline]
     pub fn set_return_code(&mut self, instance: Instance, program: ProgramId, code: i32) {
         if let Some((numeric, area)) = self.return_code_field(instance, program)
-            && let Some(bytes) = self.bytes_mut(area)
+            && let Some(bytes) = self.overwrite(area)
         {
             numeric.store(bytes, code.into());
         }

@@ -6,7 +6,9 @@
 mod frame;
 mod heap;
 mod instance;
+mod observe;
 mod resume;
+mod view;
 
 use zreplay_ir::SiteId;
 
@@ -17,6 +19,8 @@ use crate::memory::{self, Area, Memory};
 use frame::Frame;
 pub use frame::{MAX_DEPTH, Mark};
 use instance::{External, Loaded, ProgramState, RunUnit};
+pub use observe::{Observer, Write, Writer};
+pub use view::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Parameter {
@@ -65,6 +69,7 @@ pub struct Machine {
     temps: Vec<Wide>,
     writes: Writes,
     fuel: u32,
+    observation: Option<Box<observe::Observation>>,
 }
 
 impl Default for Machine {
@@ -94,6 +99,7 @@ impl Machine {
             temps: Vec::new(),
             writes: Writes::default(),
             fuel: u32::MAX,
+            observation: None,
         }
     }
 
@@ -104,6 +110,7 @@ impl Machine {
         }
         self.memory.reset(fill);
         self.begin_run_unit();
+        self.tell(|observer, _| observer.reset());
     }
 
     /// Sets UPSI-0 to UPSI-7 for the run units that have not yet used them.
@@ -127,19 +134,34 @@ impl Machine {
 
     #[inline]
     pub fn bytes_mut(&mut self, area: Area) -> Option<&mut [u8]> {
+        self.lend(area, Writer::Borrower)
+    }
+
+    /// As [`Self::bytes_mut`], for one who sets every byte.
+    #[inline]
+    pub fn overwrite(&mut self, area: Area) -> Option<&mut [u8]> {
+        self.lend(area, Writer::Owner)
+    }
+
+    #[inline(always)]
+    fn lend(&mut self, area: Area, by: Writer) -> Option<&mut [u8]> {
+        if self.observation.is_some() {
+            self.expect_owners_write(area, by);
+        }
         memory::write(&mut self.memory.bytes, area)
     }
 
     pub fn copy(&mut self, from: Area, to: u32) -> Option<()> {
         self.bytes(from)?;
-        self.bytes_mut(Area { address: to, len: from.len })?;
+        self.lend(Area { address: to, len: from.len }, Writer::Copy(from.address))?;
         self.memory.bytes.copy_within(from.range(), to as usize);
         Some(())
     }
 
     /// Storage that holds the fill byte. `None` past [`STORAGE_LIMIT`](crate::STORAGE_LIMIT).
     pub fn allocate(&mut self, len: u32) -> Option<Area> {
-        self.memory.allocate(len)
+        self.settle();
+        self.memory.allocate(len).inspect(|&area| self.tell_fresh(area))
     }
 
     /// Takes back, once, an area that [`Self::allocate`] gave.

@@ -3,7 +3,7 @@
 use zreplay_data::digits::word;
 use zreplay_ir::{Op, Passing, SiteId};
 
-use super::{Machine, Stop};
+use super::{Machine, Stop, Writer};
 use crate::executable::{Prepared, base_slot};
 use crate::fast::{self, Exit};
 use crate::fault::{Fault, Outcome};
@@ -26,7 +26,10 @@ impl Machine {
     /// Runs the top frame. After a call it goes on behind that call, also when other frames have run meanwhile.
     pub fn resume(&mut self) -> Stop {
         self.finish_call();
-        let stop = self.run();
+        let stop = match self.observation {
+            None => self.run::<false>().map(|stop| stop.unwrap_or(Stop::OutOfFuel)),
+            Some(_) => self.run_observed(),
+        };
         match stop.and_then(|stop| {
             if let Stop::Call(site) = stop { self.begin_call(site) } else { Ok(stop) }
         }) {
@@ -41,8 +44,9 @@ impl Machine {
         }
     }
 
+    /// If `OBSERVED`, runs one instruction, and gives `None` if the frame can go on.
     #[inline(always)]
-    fn run(&mut self) -> Outcome<Stop> {
+    pub(super) fn run<const OBSERVED: bool>(&mut self) -> Outcome<Option<Stop>> {
         let frame = self.frames.last_mut().expect("a program has been entered");
         let loaded = &self.instances[frame.instance.0 as usize];
         let (module, code) = (loaded.executable.module(), loaded.executable.code(frame.mode));
@@ -63,18 +67,23 @@ impl Machine {
                 },
             );
             let (Exit::General(at) | Exit::OutOfFuel(at)) = exit;
+            let started = frame.next;
             (frame.at, frame.next) = (at, at);
             if let Exit::OutOfFuel(_) = exit {
-                return Ok(Stop::OutOfFuel);
+                return Ok(Some(Stop::OutOfFuel));
             }
             let op = match &module.code[at as usize].op {
+                _ if OBSERVED && at != started => return Ok(None),
+                Op::Jump(_) | Op::Perform { .. } | Op::EndParagraph(_) if OBSERVED => {
+                    return Ok(None);
+                }
                 Op::Call(site) => {
                     frame.next += 1;
-                    return Ok(Stop::Call(*site));
+                    return Ok(Some(Stop::Call(*site)));
                 }
                 Op::ExitProgram if frame.is_main => &Op::Nothing,
-                Op::Return | Op::ExitProgram => return Ok(Stop::Returned),
-                Op::StopRun => return Ok(Stop::StopRun),
+                Op::Return | Op::ExitProgram => return Ok(Some(Stop::Returned)),
+                Op::StopRun => return Ok(Some(Stop::StopRun)),
                 op => op,
             };
             let reader = Reader {
@@ -88,12 +97,25 @@ impl Machine {
             };
             self.writes.clear();
             let effect = reader.execute(op, &mut self.writes)?;
+            if OBSERVED && let Some(observation) = &mut self.observation {
+                let pointer = match effect {
+                    Effect::Allocate { pointer, .. } | Effect::Free { pointer } => Some(pointer),
+                    _ => None,
+                };
+                for area in reader.areas_set(op, &self.writes).into_iter().chain(pointer) {
+                    observation.expect(&self.memory.bytes, area, Writer::Instruction);
+                }
+            }
             self.writes.commit(&mut self.memory.bytes);
             frame.next += 1;
             match effect {
                 Effect::None => {}
                 Effect::Allocate { len, pointer } => {
-                    self.heap.allocate(&mut self.memory, self.run_units.len(), len, pointer)
+                    let area =
+                        self.heap.allocate(&mut self.memory, self.run_units.len(), len, pointer);
+                    if let Some((observation, area)) = self.observation.as_mut().zip(area) {
+                        observation.fresh(area);
+                    }
                 }
                 Effect::Free { pointer } => {
                     self.heap.free(&mut self.memory, self.run_units.len(), pointer)
@@ -105,25 +127,21 @@ impl Machine {
                     frame.next = module.labels[label.index()];
                     if frame.next <= at {
                         let Some(left) = self.fuel.checked_sub(1) else {
-                            return Ok(Stop::OutOfFuel);
+                            return Ok(Some(Stop::OutOfFuel));
                         };
                         self.fuel = left;
                     }
                 }
+            }
+            if OBSERVED {
+                return Ok(None);
             }
         }
     }
 
     /// Where a place of the top frame's program is now. `None` if it is not all in storage.
     pub fn locate(&self, place: &zreplay_ir::Place) -> Option<Area> {
-        let loaded = &self.instances[self.frames.last()?.instance.0 as usize];
-        let reader = Reader {
-            memory: &self.memory.bytes,
-            addresses: &self.addresses[loaded.addresses.clone()],
-            temps: &self.temps,
-            ..Reader::of_constants(loaded.executable.module())
-        };
-        reader.locate(place).ok().filter(|&area| self.bytes(area).is_some())
+        self.view().locate(place).filter(|&area| self.bytes(area).is_some())
     }
 
     /// Finds each argument's bytes, giving storage to those that have none.
@@ -156,6 +174,9 @@ impl Machine {
                 }
             };
             self.arguments.push(area);
+        }
+        if self.observation.is_some() {
+            self.tell_arguments();
         }
         Ok(Stop::Call(id))
     }

@@ -6,6 +6,7 @@ mod arithmetic;
 mod control;
 mod functions;
 mod language;
+mod observing;
 mod storage;
 mod text;
 
@@ -65,7 +66,7 @@ fn start(
 fn finish(machine: &mut Machine, executable: &Arc<Executable>) -> Vec<String> {
     let (module, instance) = (executable.module(), machine.instance(executable).unwrap());
     let (mut lines, mut depth) = (Vec::new(), 1);
-    machine.refuel(10_000);
+    machine.refuel(100_000);
     let abend = loop {
         let site = match machine.resume() {
             Stop::Call(site) => &module.sites[site.index()],
@@ -107,6 +108,7 @@ fn check_source(source: &str, expected: &[&str]) {
         start(&mut machine, &executable, &[]);
         assert_eq!(finish(&mut machine, &executable), expected);
     }
+    observing::check_mirrored(source, expected);
 }
 
 #[track_caller]
