@@ -63,6 +63,13 @@ fn effect_line(effect: &Finding) -> String {
     }
 }
 
+/// A command for one test, quoted for a shell.
+pub fn command(config: Option<&str>, verb: &str, test: &str) -> String {
+    let config = config.into_iter().flat_map(|path| ["-c", path]);
+    let words = ["zreplay", verb].into_iter().chain(config).chain([test]);
+    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+}
+
 pub fn trace_line(line: &TraceLine) -> String {
     format!("{:indent$}{}", "", line.text, indent = 2 * usize::from(line.depth))
 }

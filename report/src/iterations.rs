@@ -31,7 +31,7 @@ struct Row {
 }
 
 /// The values that made it fail say more than a headline, which all the rows are likely to share.
-fn result(test: &TestResult) -> String {
+pub fn result(test: &TestResult) -> String {
     let Some(cause) = test.cause() else { return String::new() };
     let fields = cause
         .differences

@@ -1,4 +1,4 @@
-//! Turns a run's events into terminal text and JUnit.
+//! Turns a run's events into terminal text, JSON, JUnit and HTML.
 //!
 //! Reports consume events and nothing else. Text from programs and recordings stays text:
 //! control characters are made visible before they reach a terminal or an XML file.
@@ -7,6 +7,7 @@
 mod comparison;
 mod diagnostics;
 mod explain;
+mod html;
 mod iterations;
 mod json;
 mod junit;
@@ -18,6 +19,7 @@ mod tests;
 pub use comparison::write_comparison;
 pub use diagnostics::write_diagnostics;
 pub use explain::{finding_lines, visible};
+pub use html::Html;
 pub use json::{JsonHeader, JsonPartition, JsonReader, JsonWriter};
 pub use junit::Junit;
 pub use terminal::Terminal;

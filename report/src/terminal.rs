@@ -7,7 +7,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use zreplay_events::{Event, FindingKind, Summary, TestResult, Verdict};
 
-use crate::explain::{counted, explanation, finding_lines, trace_line, visible};
+use crate::explain::{command, counted, explanation, finding_lines, trace_line, visible};
 use crate::iterations::Iterations;
 
 /// Beyond this many tests, those that pass are only counted.
@@ -100,9 +100,7 @@ impl<W: Write> Terminal<W> {
     }
 
     fn command(&self, verb: &str, test: &str) -> String {
-        let config = self.config.iter().flat_map(|path| ["-c", path]);
-        let words = ["zreplay", verb].into_iter().chain(config).chain([test]);
-        shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+        command(self.config.as_deref(), verb, test)
     }
 
     fn heading(&mut self, verdict: Verdict, name: &str) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use zreplay_events::{Event, Summary, TestResult};
-use zreplay_report::{JsonHeader, Junit, Terminal};
+use zreplay_report::{Html, JsonHeader, Junit, Terminal};
 use zreplay_runtime::{Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, record_tests};
 
 use super::{ConfigPath, Record, Selection, Status, error};
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write a report for a browser, with timelines and coverage
+    #[arg(long, value_name = "FILE", conflicts_with = "list")]
+    html: Option<PathBuf>,
     /// Write each event as a line of JSON; - for standard output, in place of the report
     #[arg(long, value_name = "FILE", conflicts_with_all = ["list", "watch"])]
     json: Option<PathBuf>,
@@ -41,6 +44,10 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    fn html_file(&self) -> Result<Option<ReportFile>, Diagnostics> {
+        self.html.as_deref().map(ReportFile::prepare).transpose()
+    }
+
     fn open_json(&self, stdout: Box<dyn Write>) -> Result<Option<JsonStream>, Diagnostics> {
         let header = JsonHeader { partition: None };
         self.json.as_deref().map(|path| JsonStream::open(path, &header, stdout)).transpose()
@@ -60,6 +67,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let prepare = || arguments.junit.as_deref().map(ReportFile::prepare).transpose();
     let junit_file = prepare()?;
     arguments.json.as_deref().map(JsonStream::prepare).transpose()?;
+    let html_file = arguments.html_file()?;
     if arguments.watch {
         return crate::watch::watch(config.path(), filter, &mut |project, plan, observe| {
             run_plan(config, arguments, (project, plan), prepare()?, observe)
@@ -84,6 +92,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
                 )));
             }
             junit_file.map(|file| file.write(|out| Junit::default().write(out))).transpose()?;
+            html_file.map(|file| file.write(|out| Html::default().write(out))).transpose()?;
             if let Some(mut json) = arguments.open_json(Box::new(output::stdout()))? {
                 json.report(&Event::Started { tests: 0 });
                 json.report(&Event::Finished { elapsed: Default::default() });
@@ -126,6 +135,7 @@ fn run_plan(
     let (options, mut left_out) = (arguments.selection.options(arguments.trace), Vec::new());
     let mut results = Results::new();
     let named = config.0.as_ref().map(|path| path.display().to_string());
+    let mut html = arguments.html_file()?.map(|file| (file, Html::new(named.clone())));
     let mut progress = Progress::start();
     let mut json = arguments.open_json(progress.stdout())?;
     let mut terminal = Terminal::new(arguments.text_to(progress.stdout()), named, arguments.trace);
@@ -143,6 +153,7 @@ fn run_plan(
             left_out.extend(reasons.map(|why| format!("{}: {why}", test.name)));
         }
         waiting.add(&event);
+        html.iter_mut().for_each(|(_, html)| html.add(&event));
         if junit_file.is_some() {
             junit.add(&event);
         }
@@ -155,6 +166,7 @@ fn run_plan(
     let _ = results.save(config.path(), ran.is_ok() && !plan.is_filtered());
     ran?;
     junit_file.map(|file| file.write(|out| junit.write(out))).transpose()?;
+    html.map(|(file, html)| file.write(|out| html.write(out))).transpose()?;
     waiting.write(plan)?;
     json.map(JsonStream::finish).transpose()?;
     output::printed(printed)?;
