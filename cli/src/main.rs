@@ -64,7 +64,8 @@ enum Command {
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == zreplay_runtime::WORKER_ARGUMENT) {
         return ExitCode::from(u8::from(
-            zreplay_runtime::serve_tests(zreplay_region::scratch).is_err(),
+            zreplay_runtime::serve_tests(zreplay_region::scratch, zreplay_terminal::test_screens)
+                .is_err(),
         ));
     }
     let Arguments { config, command } = match Arguments::try_parse() {

@@ -61,6 +61,8 @@ pub struct TestResult {
     pub iteration: Option<Iteration>,
     /// If timelines were asked for, and this one was kept.
     pub timeline: Option<Box<crate::timeline::Timeline>>,
+    /// Earlier tests have used up the room for timelines.
+    pub is_timeline_left_out: bool,
     /// On its way from a worker: the clauses of a scenario that did not fire. Reports see it empty.
     #[serde(skip)]
     pub unfired_clauses: Vec<u32>,

@@ -30,7 +30,9 @@ impl Summary {
     pub fn add(&mut self, event: &Event) {
         match event {
             Event::Test(test) => self.add_test(test),
-            Event::RunError { .. } => self.run_errors += 1,
+            Event::RunError { finding, .. } => {
+                self.run_errors += usize::from(finding.kind.verdict() == Verdict::Error);
+            }
             Event::Started { .. }
             | Event::Coverage(_)
             | Event::Profile(_)

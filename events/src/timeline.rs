@@ -14,22 +14,26 @@ pub struct Timeline {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Step {
     pub kind: StepKind,
-    /// How many programs deep. The first program's own step has 0.
+    /// How many steps hold it. The first program's own has 0, and a LINK holds its program's.
     pub depth: u16,
     /// `CICS`, `DB2`, `PGM`; empty for DISPLAY and the like.
     pub family: String,
     /// `SELECT on CUSTOMER`, or a program's name.
     pub title: String,
     pub location: Option<Location>,
-    /// `recording`, `region`, `default`, or the exit or clause that answered.
+    /// `recording`, `region`, `default`, `program`, `stub`, or the exit or clause that answered. Empty if nothing did.
     pub answered_by: String,
     /// `NOTFND`, `SQLCODE +100`. Empty if it succeeded.
     pub response: String,
     pub arguments: Vec<Argument>,
     /// What the terminal shows after it, if it changed that.
     pub screen: Option<Screen>,
+    /// Why the map that it names cannot be drawn. Usually empty.
+    pub why_no_screen: String,
     /// Those of the test's findings that arose here, by their place among them.
     pub findings: Vec<u32>,
+    /// How many steps are left out just before it.
+    pub left_out_before: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,7 +67,7 @@ pub struct Field {
     pub picture: String,
     pub recorded: Option<String>,
     pub actual: String,
-    /// The comparison counted the two as different. Values may be unlike without this, as in the EIB.
+    /// The comparison counted the two as different. Values may be unlike without this, as in an accepted gap.
     pub differs: bool,
     pub changes: Vec<Change>,
 }

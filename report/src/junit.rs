@@ -17,7 +17,7 @@ impl Junit {
         match event {
             Event::Test(test) => self.add_case(&test.suite, case(test)),
             Event::RunError { name, finding } => {
-                let status = status(Verdict::Error, Some(finding), finding_lines(finding));
+                let status = status(finding.kind.verdict(), Some(finding), finding_lines(finding));
                 self.add_case("exits", TestCase::new(&*visible(name), status));
             }
             _ => {}

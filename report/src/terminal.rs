@@ -53,7 +53,7 @@ impl<W: Write> Terminal<W> {
             }
             Event::Test(test) => self.test(test)?,
             Event::RunError { name, finding } => {
-                self.heading(Verdict::Error, name)?;
+                self.heading(finding.kind.verdict(), name)?;
                 self.body(finding_lines(finding))?;
                 writeln!(self.out)?;
             }

@@ -21,7 +21,12 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// One that replays in this process, where no exit runs.
 pub(crate) fn rehearsal_engine(config: Config) -> Result<Engine, Diagnostics> {
-    let options = RunOptions { jobs: NonZero::<usize>::MIN, timeout: TIMEOUT, trace: false };
+    let options = RunOptions {
+        jobs: NonZero::<usize>::MIN,
+        timeout: TIMEOUT,
+        trace: false,
+        timelines: false,
+    };
     let project = Project { config, exits: ExitModules::default() };
     Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)
 }

@@ -3,6 +3,7 @@
 use zreplay_events::{Finding, FindingKind, TestResult, TraceLine, Verdict};
 
 use crate::programs::Spot;
+use crate::timeline::Capture;
 
 /// Further findings of a kind count in the verdict, and are not shown.
 const MOST_FINDINGS_OF_A_KIND: usize = 25;
@@ -12,6 +13,8 @@ const MOST_TRACE_LINES: usize = 100_000;
 #[derive(Default)]
 pub struct Ledger {
     pub result: Box<TestResult>,
+    /// If timelines are wanted.
+    pub timeline: Option<Box<Capture>>,
     /// Where the latest pass's findings start.
     pass_start: usize,
     /// An assertion has been evaluated since that pass's first change.
@@ -39,10 +42,19 @@ impl Ledger {
             return;
         }
         if self.has_room_for(finding.kind) {
+            if let Some(timeline) = &mut self.timeline {
+                timeline.tie(self.result.findings.len(), finding.kind, spot);
+            }
             self.result.findings.push(finding.at(spot.map(Spot::location)));
         } else {
             self.result.findings_left_out += 1;
         }
+    }
+
+    /// Findings now come from the pass's note at this index, or from none.
+    #[inline]
+    pub fn settle(&mut self, note: Option<usize>) {
+        self.timeline.iter_mut().for_each(|timeline| timeline.settle(note));
     }
 
     pub fn of_this_pass(&self) -> &[Finding] {

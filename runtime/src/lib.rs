@@ -24,6 +24,7 @@ mod responder;
 mod scenarios;
 mod subsystems;
 mod suites;
+mod timeline;
 mod workers;
 
 use std::num::NonZero;
@@ -48,6 +49,7 @@ pub use scenarios::{OpenRegion, Tasks};
 pub use subsystems::Response;
 pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
+pub use timeline::{OpenScreens, Screens, TerminalCommand};
 pub use workers::{WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
 pub use zreplay_scenario::{Contents, Seed};
 
@@ -61,6 +63,8 @@ pub struct RunOptions {
     pub timeout: Duration,
     /// Every call and exit goes into the test's trace.
     pub trace: bool,
+    /// Results have timelines, as far as their budget goes.
+    pub timelines: bool,
 }
 
 fn diagnostic(message: impl std::fmt::Display) -> Diagnostics {

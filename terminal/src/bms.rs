@@ -188,3 +188,23 @@ pub fn receive_map(map: &Map, input: &Input) -> Option<Vec<u8>> {
     }
     Some(symbolic)
 }
+
+/// What was typed to give the symbolic map that RECEIVE MAP gave.
+pub fn typing(map: &Map, symbolic: &[u8]) -> Write {
+    let piece = |field: &Field| {
+        let (head, data) =
+            symbolic.get(field.offset?..)?.split_at_checked(3 + map.extended.len())?;
+        let data = data.get(..field.len)?;
+        let len = usize::from(u16::from_be_bytes([head[0], head[1]])).min(field.len);
+        let mut data =
+            data[if field.is_right_justified { field.len - len.. } else { 0.. }].to_vec();
+        data.truncate(len);
+        data.resize(field.len, 0);
+        // Whatever the screen is thought to show, a password is not drawn.
+        let basic = crate::screen::is_dark(field.attribute).then_some(field.attribute);
+        let attributes = Attributes { basic, ..Attributes::default() };
+        let piece = Piece { address: address(field), starts_field: false, attributes, data };
+        (len > 0 || head[2] & ERASED != 0).then_some(piece)
+    };
+    Write { pieces: map.fields.iter().filter_map(piece).collect(), ..Write::default() }
+}

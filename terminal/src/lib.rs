@@ -18,7 +18,7 @@ mod stream;
 mod telnet;
 
 pub use bms::Maps;
-pub use recorded::RecordedScreens;
+pub use recorded::{RecordedScreens, test_screens};
 pub use screen::Screen;
 pub use server::{Host, Server};
 pub use stream::{Attributes, Erase, Input, Piece, Write};

@@ -1,13 +1,17 @@
-//! The screens that a recording's tasks sent.
+//! The screens that a recording's tasks sent, or a test's.
 
 use std::collections::HashMap;
 
 use zreplay_calls::ArgKey::Named;
 use zreplay_calls::cics;
+use zreplay_config::Config;
 use zreplay_data::CodePage;
+use zreplay_events::timeline;
 use zreplay_recording::{Call, Task};
+use zreplay_runtime::{Screens, TerminalCommand};
 
-use crate::{COLUMNS, Maps, Screen, Write, bms};
+use crate::bms::{self, Map};
+use crate::{COLUMNS, Erase, Maps, POSITIONS, Screen, Write};
 
 /// Each terminal's screen, which lasts from one task to the next. What was typed on it is not drawn.
 pub struct RecordedScreens {
@@ -24,7 +28,18 @@ impl RecordedScreens {
     /// The framed screen after the call, or a line that says why it cannot be drawn. Nothing if it sends no map or text.
     pub fn after(&mut self, task: &Task, call: &Call) -> Vec<String> {
         let is_new = !self.by_terminal.contains_key(task.terminal.as_str());
-        let writes = match self.writes(task, call, is_new) {
+        let resp = task.output(call, cics::EIB).and_then(|eib| eib.get(cics::eib::RESP));
+        if resp.is_some_and(|resp| resp != [0; 4]) {
+            return Vec::new();
+        }
+        let command = TerminalCommand {
+            command: call.command,
+            resource: &call.resource,
+            codepage: self.codepage,
+            options: task.options(call),
+            argument: &|option| task.input(call, Named(option)),
+        };
+        let writes = match sent(&self.maps, &command, is_new) {
             Ok(writes) if writes.is_empty() => return Vec::new(),
             Ok(writes) => writes,
             Err(why) => {
@@ -41,46 +56,82 @@ impl RecordedScreens {
         let rows = screen.lines(self.codepage).into_iter().map(|row| format!("│{row:COLUMNS$}│"));
         [format!("┌{rule}┐")].into_iter().chain(rows).chain([format!("└{rule}┘")]).collect()
     }
+}
 
-    fn writes(&self, task: &Task, call: &Call, is_new: bool) -> Result<Vec<Write>, String> {
-        let resp = task.output(call, cics::EIB).and_then(|eib| eib.get(cics::eib::RESP));
-        if resp.is_some_and(|resp| resp != [0; 4]) {
-            return Ok(Vec::new());
-        }
-        let has = |option: &str| task.options(call).contains(&option);
-        let from = task.input(call, Named("FROM")).unwrap_or_default();
-        let len = task.input(call, Named("LENGTH")).and_then(|it| it.try_into().ok());
-        let from = len.and_then(|len| from.get(..u16::from_be_bytes(len).into())).unwrap_or(from);
-        let control = || bms::send_control(&has, None);
-        Ok(match call.command {
-            command if *command == cics::SEND_MAP => {
-                let name = |option| {
-                    let bytes = task.input(call, Named(option))?;
-                    Some(
-                        self.codepage
-                            .decode_name(&bytes[..bytes.len().min(7)])
-                            .trim_end()
-                            .to_owned(),
-                    )
-                };
-                let map = name("MAP").unwrap_or_else(|| call.resource.to_string());
-                let map = self.maps.find(&name("MAPSET").unwrap_or_else(|| map.clone()), &map)?;
-                if !bms::fits_the_screen(map) {
-                    return Err("the map is larger than 24 by 80".into());
-                }
-                // The recording may have started after the map's own text was sent.
-                let text = is_new && has("DATAONLY");
-                let text = text.then(|| bms::send_map(map, &[], &|it| it == "MAPONLY", None));
-                text.into_iter().chain([bms::send_map(map, from, &has, None)]).collect()
-            }
-            command if *command == cics::SEND_TEXT => {
-                let mut pieces = bms::text_pieces(from);
-                pieces.truncate(crate::ROWS);
-                vec![Write { pieces, ..control() }]
-            }
-            command if *command == cics::SEND_CONTROL => vec![control()],
-            command if *command == cics::SEND && has("ERASE") => vec![control()],
-            _ => Vec::new(),
-        })
+/// The screen of one test after another, for their timelines. What was typed is drawn.
+pub fn test_screens(config: &Config) -> Box<dyn Screens> {
+    Box::new(TestScreens { maps: Maps::new(config), screen: None })
+}
+
+struct TestScreens {
+    maps: Maps,
+    screen: Option<Screen>,
+}
+
+impl Screens for TestScreens {
+    fn reset(&mut self) {
+        self.screen = None;
     }
+
+    fn after(&mut self, command: &TerminalCommand<'_>) -> Result<Option<timeline::Screen>, String> {
+        let writes = match *command.command == cics::RECEIVE_MAP {
+            true => typed(&self.maps, command, self.screen.is_none()),
+            false => sent(&self.maps, command, self.screen.is_none()),
+        };
+        let writes = writes.inspect_err(|_| self.screen = None)?;
+        // A screen whose text is unknown stays so until something erases it or draws on it.
+        let draws = writes.iter().any(|write| !write.pieces.is_empty());
+        if draws || writes.iter().any(|write| write.erase == Erase::All) {
+            self.screen.get_or_insert_default();
+        }
+        let Some(screen) = &mut self.screen else { return Ok(None) };
+        writes.iter().for_each(|write| screen.draw(write));
+        Ok(draws.then(|| screen.spans(command.codepage)))
+    }
+}
+
+fn map_of<'a>(maps: &'a Maps, command: &TerminalCommand<'_>) -> Result<&'a Map, String> {
+    let name = |option| {
+        let bytes = (command.argument)(option)?;
+        Some(command.codepage.decode_name(&bytes[..bytes.len().min(7)]).trim_end().to_owned())
+    };
+    let map = name("MAP").unwrap_or_else(|| command.resource.into());
+    let map = maps.find(&name("MAPSET").unwrap_or_else(|| map.clone()), &map)?;
+    bms::fits_the_screen(map).then_some(map).ok_or_else(|| "the map is larger than 24 by 80".into())
+}
+
+/// It may have been sent before the first call that is known.
+fn own_text(map: &Map) -> Write {
+    bms::send_map(map, &[], &|it| it == "MAPONLY", None)
+}
+
+fn sent(maps: &Maps, command: &TerminalCommand<'_>, is_new: bool) -> Result<Vec<Write>, String> {
+    let has = |option: &str| command.options.contains(&option);
+    let halfword = |option| {
+        usize::try_from(i16::from_be_bytes((command.argument)(option)?.try_into().ok()?)).ok()
+    };
+    let from = (command.argument)("FROM").unwrap_or_default();
+    let from = halfword("LENGTH").and_then(|len| from.get(..len)).unwrap_or(from);
+    let cursor = halfword("CURSOR").map(|position| position % POSITIONS);
+    let control = || bms::send_control(&has, cursor);
+    Ok(match command.command {
+        it if *it == cics::SEND_MAP => {
+            let map = map_of(maps, command)?;
+            let text = (is_new && has("DATAONLY")).then(|| own_text(map));
+            text.into_iter().chain([bms::send_map(map, from, &has, cursor)]).collect()
+        }
+        it if *it == cics::SEND_TEXT => {
+            let mut pieces = bms::text_pieces(from);
+            pieces.truncate(crate::ROWS);
+            vec![Write { pieces, ..control() }]
+        }
+        it if *it == cics::SEND_CONTROL || *it == cics::SEND && has("ERASE") => vec![control()],
+        _ => Vec::new(),
+    })
+}
+
+fn typed(maps: &Maps, command: &TerminalCommand<'_>, is_new: bool) -> Result<Vec<Write>, String> {
+    let Some(into) = (command.argument)("INTO") else { return Ok(Vec::new()) };
+    let map = map_of(maps, command)?;
+    Ok(is_new.then(|| own_text(map)).into_iter().chain([bms::typing(map, into)]).collect())
 }

@@ -91,7 +91,12 @@ pub struct Selection {
 impl Selection {
     pub fn options(&self, trace: bool) -> RunOptions {
         let cores = || std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
-        RunOptions { jobs: self.jobs.unwrap_or_else(cores), timeout: self.timeout, trace }
+        RunOptions {
+            jobs: self.jobs.unwrap_or_else(cores),
+            timeout: self.timeout,
+            trace,
+            timelines: false,
+        }
     }
 }
 

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use zreplay_events::{Event, Summary, TestResult};
 use zreplay_report::{Html, JsonHeader, Junit, Terminal};
-use zreplay_runtime::{Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, record_tests};
+use zreplay_runtime::{
+    Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, RunOptions, record_tests,
+};
 
 use super::{ConfigPath, Record, Selection, Status, error};
 use crate::history::{History, Results};
@@ -133,6 +135,8 @@ fn run_plan(
     let recording = arguments.record.prepare()?;
     recording.as_ref().map(|file| refuse_if_played(project, file)).transpose()?;
     let (options, mut left_out) = (arguments.selection.options(arguments.trace), Vec::new());
+    let timelines = arguments.html.is_some() || arguments.json.is_some() && arguments.trace;
+    let options = RunOptions { timelines, ..options };
     let mut results = Results::new();
     let named = config.0.as_ref().map(|path| path.display().to_string());
     let mut html = arguments.html_file()?.map(|file| (file, Html::new(named.clone())));

@@ -19,6 +19,7 @@ impl Engine {
     #[inline]
     pub fn dispatch(&mut self, call: &mut Call) -> Flow {
         match self.recorder {
+            _ if self.has_timeline() => self.dispatch_as_step(call),
             Some(_) => self.dispatch_recorded(call),
             None => self.carry_out(call, None),
         }
@@ -55,6 +56,7 @@ impl Engine {
             _ => self.pass.match_call(call, &mut self.site_options),
         };
         let compared = first_note..self.pass.notes.len();
+        self.note_step_inputs(call);
 
         let after = exits.as_ref().filter(|exits| exits.has(Side::After));
         let unanswered =
@@ -125,10 +127,14 @@ impl Engine {
             return subsystems::respond(call, &mut self.pass, &refusal).map(|()| false);
         }
         if !matches!(matched, Match::Same(_)) && !call.answered_by_exit && self.offer(call)? {
+            self.note_step_answer("region");
             return Ok(false);
         }
         match matched {
-            Match::Same(recorded) => self.pass.deliver(call, recorded)?,
+            Match::Same(recorded) => {
+                self.note_step_answer("recording");
+                self.pass.deliver(call, recorded)?
+            }
             _ if call.command.needs_answer
                 && !call.answered_by_exit
                 && matched != Match::Uncaptured => {}

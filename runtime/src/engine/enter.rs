@@ -84,6 +84,7 @@ impl Engine {
             return Ok(false);
         }
         call.answered = true;
+        self.note_step_entry(call, recorded.is_some());
         let starts_level = call.input(cics::EIB).is_some();
         let (mut handlers, mut is_by_xctl) = Default::default();
         if starts_level {

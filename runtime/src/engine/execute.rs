@@ -53,6 +53,7 @@ impl Engine {
         let begun = if begins_scenario { self.begin_scenario(resident) } else { Ok(()) };
         if let Some(entry) = call.filter(|_| begins_scenario) {
             self.record_scene(entry);
+            self.note_step_scene(entry);
         }
         let outcome = loop {
             if begun.is_err() {

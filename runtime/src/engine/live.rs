@@ -56,7 +56,12 @@ pub fn run_live(
     responder: impl FnOnce() -> Result<Box<dyn Responder>, String> + Send,
 ) -> Result<Outcome, Diagnostics> {
     let project = Project { config, exits: ExitModules { modules: Vec::new(), exits: Vec::new() } };
-    let options = RunOptions { jobs: NonZero::<usize>::MIN, timeout: A_CENTURY, trace: false };
+    let options = RunOptions {
+        jobs: NonZero::<usize>::MIN,
+        timeout: A_CENTURY,
+        trace: false,
+        timelines: false,
+    };
     let run = move || {
         let mut engine = Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)?;
         engine.responder = Some(responder().map_err(diagnostic)?);
@@ -183,6 +188,7 @@ impl Engine {
         let is_watched =
             pass.playback.is_some() || self.options.trace || self.chain.hears(Subsystem::Qsam);
         if is_watched
+            || self.options.timelines
             || !(reads || *site.command == qsam::WRITE)
             || !pass.subsystems.files.is_streaming(file, reads)
         {

@@ -53,6 +53,7 @@ pub struct Engine {
     /// Is offered the calls that nothing else answers.
     pub responder: Option<Box<dyn crate::Responder>>,
     pub recorder: Option<Box<crate::recorder::Recorder>>,
+    pub timelines: crate::timeline::Decoder,
     stoppers: Vec<Stopper>,
     /// The pass that is not in use: a probe's, or during a probe the real one.
     spare: Option<Box<Pass>>,
@@ -101,6 +102,7 @@ impl Engine {
             test_entry: None,
             responder: None,
             recorder: None,
+            timelines: Default::default(),
             stoppers: Vec::new(),
             spare: None,
             recordings: FxHashMap::default(),
@@ -127,6 +129,7 @@ impl Engine {
         self.programs.begin_test(configured);
         self.chain.begin_test(&test.name, configured.map(|it| &it.1.modules[..]));
         (self.ledger.result.name, self.ledger.result.suite) = (test.name, test.suite);
+        self.ledger.timeline = self.options.timelines.then(Box::default);
         if self.call_test_init().is_ok() {
             match &test.body {
                 Body::Recorded(task) => self.play_task(task),
@@ -138,6 +141,7 @@ impl Engine {
         }
         self.call_test_term();
         self.settle_notes();
+        let capture = self.ledger.timeline.take();
         let mut result = std::mem::take(&mut self.ledger).finish();
         // In a test that went wrong, the first fault explains an exit that was not reached.
         if let (Body::Exit(exit), Verdict::Passed) = (&test.body, result.verdict) {
@@ -150,6 +154,7 @@ impl Engine {
             self.stoppers.extend(Stopper::of(self.project, test, &result));
         }
         result.duration = started.elapsed();
+        capture.into_iter().for_each(|capture| self.timelines.finish(*capture, &mut result));
         self.fatal.take().map_or(Ok(result), Err)
     }
 

@@ -288,11 +288,13 @@ impl Engine {
 
     /// For the notes that have no recording to be weighed against.
     pub fn settle_notes(&mut self) {
-        for note in self.pass.notes.drain(..) {
+        for (index, note) in self.pass.notes.drain(..).enumerate() {
+            self.ledger.settle(Some(index));
             if let Note::Finding(finding, spot) = note {
                 self.ledger.add(finding, spot);
             }
         }
+        self.ledger.settle(None);
         let unanswered = self.pass.playback.as_mut().and_then(|it| it.unanswered.take());
         if let Some((error, spot)) = unanswered.filter(|_| !self.ledger.has_diverged()) {
             self.ledger.add(error, spot);

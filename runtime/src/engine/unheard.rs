@@ -34,6 +34,7 @@ impl Engine {
         *site.command == program::CALL
             && self.pass.playback.is_none()
             && !self.options.trace
+            && !self.options.timelines
             && !self.chain.hears(Subsystem::Program)
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use zreplay_calls::{Command, program};
-use zreplay_events::{Finding, FindingKind};
+use zreplay_events::{Finding, FindingKind, Location};
 use zreplay_ir::CallSite;
 use zreplay_loader::{CallFacts, CallPoint, Callback, ExitPoint, Function, Side, TestScope};
 
@@ -15,8 +15,9 @@ use crate::call::Call;
 use crate::engine::Engine;
 use crate::pass::Flow;
 use crate::plan::Body;
-use crate::programs::{self, Target, Unit};
+use crate::programs::{self, Spot, Target, Unit};
 use crate::subsystems::SavedOutputs;
+use crate::timeline::Author;
 use crate::workers::Beacon;
 use crate::{Diagnostics, Project, diagnostic};
 
@@ -211,6 +212,25 @@ impl Chain {
     /// The listed exit that answers for an exit: itself, or the one that added it.
     pub(super) fn owner(&self, exit: usize) -> usize {
         exit.checked_sub(self.listed.exits.len()).map_or(exit, |added| self.added[added].owner)
+    }
+
+    /// What a timeline calls the exit, and where it is written.
+    pub(super) fn author(&self, exit: usize) -> Author {
+        let listed = &self.listed.exits[self.owner(exit)];
+        let declared = listed.declaration.as_ref().map(|it| Location {
+            path: it.file.clone(),
+            line: it.line,
+            paragraph: String::new(),
+            text: String::new(),
+        });
+        let first_statement = || {
+            let target = self.cobol_target(exit)?;
+            let (module, entry) =
+                (target.unit.module(), &target.definition().entries[target.entry]);
+            let statement = module.code.get(module.labels[entry.start.index()] as usize)?.statement;
+            Some(Spot { unit: target.unit, statement }.location())
+        };
+        Author { name: listed.short_name().into(), location: declared.or_else(first_statement) }
     }
 
     /// In each module the most specific exit, and then every exit that the test has added.

@@ -20,6 +20,7 @@ use crate::engine::Engine;
 use crate::pass::{Flow, Unwind};
 use crate::subsystems::{self, Response, SavedOutputs};
 use crate::suggestion;
+use crate::timeline::Store;
 
 /// What each name has turned out to mean in each program.
 pub type FieldCache = FxHashMap<*const Program, FxHashMap<CompactString, Found>>;
@@ -237,6 +238,7 @@ impl<'a> ExitHost<'a> {
             );
         }
         let before = self.engine.pass.bytes(buffer.area).to_vec();
+        let was_answered = self.is_answered();
         self.act(Action::Write(area, bytes), |host| {
             let value =
                 |bytes: &[u8]| abridged(show(&buffer.kind, bytes, host.engine.pass.codepage));
@@ -247,7 +249,27 @@ impl<'a> ExitHost<'a> {
                 value(&before)
             )
         });
+        if self.engine.has_timeline() {
+            self.tell_store(buffer, before, was_answered);
+        }
         Ok(())
+    }
+
+    fn is_answered(&self) -> bool {
+        self.call().is_some_and(|call| call.answered || call.answered_by_exit)
+    }
+
+    #[cold]
+    fn tell_store(&mut self, buffer: Buffer, before: Vec<u8>, was_answered: bool) {
+        let author = self.engine.chain.author(self.exit);
+        if !was_answered && self.is_answered() {
+            self.engine.note_step_answer(&author.name);
+        }
+        let is_after = matches!(self.moment, Moment::Call { side: Side::After, .. });
+        let Buffer { name, area, kind, .. } = buffer;
+        let after = self.engine.pass.bytes(area).into();
+        let store = Store { name, kind, view: None, address: area.address, before, after };
+        self.engine.note_step_store(author, is_after, store);
     }
 
     fn act(&mut self, action: Action, describe: impl FnOnce(&Self) -> String) {
@@ -407,6 +429,10 @@ impl Host for ExitHost<'_> {
         let response = self.checked(parsed)?;
         let answered = self.call().filter(|call| call.answered);
         let before = answered.and_then(|call| subsystems::response(call, &self.engine.pass));
+        if self.engine.has_timeline() && before.as_ref() != Some(&response) {
+            let author = self.engine.chain.author(self.exit);
+            self.engine.note_step_response(author, before.clone(), response.clone());
+        }
         let before = before.map(|before| format!(" (was {before})")).unwrap_or_default();
         self.act(Action::Respond(response.clone()), |_| format!("responded {response}{before}"));
         Ok(())

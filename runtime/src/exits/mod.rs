@@ -8,6 +8,7 @@ mod host;
 mod journal;
 mod modules;
 mod points;
+mod unfired;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use chain::Chain;
@@ -16,3 +17,4 @@ pub(crate) use effects::{find_argument, perform};
 pub(crate) use journal::{Action, Journal};
 pub use modules::{ExitModule, ExitModules, ListedExit};
 pub use points::ReachablePoints;
+pub use unfired::Faults;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use zreplay_config::{Config, ModuleKind};
-use zreplay_events::{Diagnostic, Event, Finding, FindingKind};
+use zreplay_events::Diagnostic;
 use zreplay_loader::{CallPoint, Declaration, ExitPoint, Library};
 
 use crate::Diagnostics;
@@ -181,24 +181,5 @@ impl ExitModules {
 
     pub(crate) fn describe(&self, exit: usize) -> String {
         self.exits[exit].label(None)
-    }
-
-    /// An assertion that never ran proves nothing.
-    pub(crate) fn never_fired(&self, fired: &[bool]) -> impl Iterator<Item = Event> {
-        let is_required = |exit: &ListedExit| matches!(&exit.point, ExitPoint::Call(point) if exit.must_fire(point));
-        self.exits.iter().zip(fired).filter(move |&(exit, &fired)| !fired && is_required(exit)).map(
-            |(exit, _)| {
-                let finding =
-                    Finding::new(FindingKind::Error, format!("{} never fired", exit.label(None)))
-                        .detail(format!(
-                            "if no test need reach it, write #[exit({}, optional)]",
-                            exit.symbol
-                        ));
-                Event::RunError {
-                    name: format!("{} {}", self.modules[exit.module].name, exit.symbol),
-                    finding,
-                }
-            },
-        )
     }
 }

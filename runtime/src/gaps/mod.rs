@@ -78,6 +78,7 @@ impl<'a> Verdicts<'a> {
         let mut notes = std::mem::take(&mut pass.notes);
         let Some(playback) = &pass.playback else { return };
         for (index, note) in notes.drain(..).enumerate() {
+            ledger.settle(Some(index));
             match note {
                 Note::Finding(finding, spot) => {
                     let changes = self.changes.as_mut();
@@ -88,6 +89,7 @@ impl<'a> Verdicts<'a> {
                 Note::Mismatch(mismatch) => self.mismatch(&mismatch, pass, playback, ledger),
             }
         }
+        ledger.settle(None);
         for (what, count, spot) in &playback.uncaptured {
             let entry = Entry::uncaptured(self.task.ordinal, what, *count);
             let description =
@@ -192,9 +194,11 @@ impl<'a> Verdicts<'a> {
             } else {
                 let description = self.describe(storage, mismatch);
                 let fields = unset.iter().map(|(piece, _)| mismatch.name(piece)).collect();
-                if !self.sight(&entry, &description, fields, ledger)
-                    && !self.reported.contains(&description)
-                {
+                let is_accepted = self.sight(&entry, &description, fields, ledger);
+                if let Some(timeline) = ledger.timeline.as_mut().filter(|_| !is_accepted) {
+                    timeline.differs(mismatch, &unset);
+                }
+                if !is_accepted && !self.reported.contains(&description) {
                     let headline = format!("{}: {description}", heading());
                     ledger.add(finding(FindingKind::Gap, headline, &unset), mismatch.spot);
                     self.reported.push(description);
@@ -226,6 +230,7 @@ impl<'a> Verdicts<'a> {
         }) {
             return;
         }
+        ledger.timeline.iter_mut().for_each(|timeline| timeline.differs(mismatch, &changed));
         if ledger.has_room_for(kind) {
             ledger.add(finding(kind, headline, &changed), mismatch.spot);
         } else {

@@ -26,6 +26,7 @@ pub struct Comparison {
     pub after_change: bool,
 }
 
+#[derive(Clone)]
 pub struct Mismatch {
     pub comparison: Comparison,
     pub title: String,
@@ -366,7 +367,7 @@ fn within(range: Range<usize>, len: usize) -> Option<Range<usize>> {
 ///
 /// Some CICS arguments are recorded by a position that no table gives. ASSIGN's follow the order of its options.
 /// Another is recognised only by a length that no other has.
-pub(super) fn counterpart<'a>(
+pub fn counterpart<'a>(
     call: &'a Call,
     side: &[RecordedArg],
     task: &Task,

@@ -106,6 +106,7 @@ impl View {
 }
 
 /// Differing bytes that lie in one field.
+#[derive(Clone)]
 pub struct Piece {
     /// The field's bytes, as far as they were compared.
     pub extent: Range<usize>,

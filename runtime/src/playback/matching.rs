@@ -250,6 +250,7 @@ impl Pass {
         }
         if member > next {
             playback.has_skipped = true;
+            playback.pass_over(next..member, Some(self.notes.len()));
             if let Some(finding) = playback.not_made(next..member, self.changed) {
                 self.note(
                     finding.detail(format!("the program went on to {}", call.title())),

@@ -24,7 +24,7 @@ use zreplay_calls::{cics, program};
 use zreplay_events::Finding;
 use zreplay_recording::Task;
 
-pub use compare::{Comparison, Mismatch, is_context};
+pub use compare::{Comparison, Mismatch, counterpart, is_context};
 pub use explain::{Declared, Piece, View};
 pub use matching::Match;
 pub use options::{SiteOptions, valueless, written};
@@ -62,6 +62,8 @@ pub struct Playback {
     pub declared: Option<Vec<Declared>>,
     /// By the index of its note, the inputs of a call that the recording does not have in that form.
     pub unrecorded_inputs: FxHashMap<usize, Vec<(String, zreplay_scenario::baseline::Value)>>,
+    /// Recorded calls that were not made, until a timeline takes them. The first of a run has the index of its note.
+    pub passed_over: Vec<(usize, Option<usize>)>,
     numbers: OnceCell<Vec<u32>>,
 }
 
@@ -101,6 +103,7 @@ impl Playback {
             precedents: FxHashMap::default(),
             declared: None,
             unrecorded_inputs: FxHashMap::default(),
+            passed_over: Vec::new(),
             numbers: OnceCell::new(),
         }
     }
@@ -151,6 +154,11 @@ impl Playback {
         if call.is_entry() { title } else { format!("{title} in {}", call.program) }
     }
 
+    fn pass_over(&mut self, members: Range<usize>, mut note: Option<usize>) {
+        let missed = self.members[members].iter().map(|&it| it as usize);
+        self.passed_over.extend(missed.filter(|&it| !self.used[it]).map(|it| (it, note.take())));
+    }
+
     fn not_made(&self, members: Range<usize>, after_change: bool) -> Option<Finding> {
         let missed: Vec<_> = self.members[members]
             .iter()
@@ -196,6 +204,10 @@ impl Pass {
         let Some(playback) = self.playback.as_mut().filter(|_| opened.0) else { return };
         let Some(scope) = playback.scopes.pop() else { return };
         let missed = playback.not_made(scope.next..scope.members.end, self.changed);
+        if missed.is_some() && !matches!(outcome, Err(Unwind::Halt)) {
+            let is_noted = !matches!(outcome, Err(Unwind::Abend(_)));
+            playback.pass_over(scope.next..scope.members.end, is_noted.then_some(self.notes.len()));
+        }
         playback.members.truncate(scope.members.start);
         match (missed, outcome) {
             (None, _) | (_, Err(Unwind::Halt)) => {}

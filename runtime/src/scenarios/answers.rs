@@ -20,6 +20,9 @@ impl Engine {
     pub(super) fn take_over(&mut self, current: &Current, index: usize, call: &mut Call) {
         (call.response, call.answered_by_exit) = (Some(Response::success(call.subsystem())), true);
         self.pass.journal.answers += 1;
+        if self.has_timeline() {
+            self.note_step_answer(&super::timeline::author_of_watch(current, index).name);
+        }
         let line = current.file.script.lexeme(current.step.watches[index].at).line;
         self.note_change(|| format!("line {line} answered {} in {}", call.title(), call.program));
     }
@@ -30,6 +33,7 @@ impl Engine {
         index: usize,
         mut moment: Moment<'_>,
     ) -> Flow {
+        self.note_step_clause(index);
         let Action::Instead(answers) = &current.step.watches[index].action else { return Ok(()) };
         let row = self.pass.scenario.tallies[index].count as usize;
         self.pass.scenario.tallies[index].count += 1;

@@ -85,6 +85,7 @@ impl Engine {
 
     fn fire(&mut self, current: &Current, index: usize, watch: &Watch) {
         self.scenarios.fired[current.first_watch + index] = true;
+        self.note_step_clause(index);
         if self.options.trace {
             let (path, line) =
                 (current.file.script.path().display(), current.file.script.lexeme(watch.at).line);

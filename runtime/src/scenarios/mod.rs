@@ -15,6 +15,7 @@ mod requests;
 mod statements;
 mod steps;
 mod storage;
+mod timeline;
 mod varying;
 
 use compact_str::CompactString;

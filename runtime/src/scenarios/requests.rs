@@ -266,6 +266,8 @@ impl Engine {
         self.apply_changes(running)?;
         let Some(moment) = &mut running.moment else { return Ok(()) };
         let response = parse(moment.call).map_err(|error| self.pass.halt(error, Some(spot)))?;
+        let is_told = self.has_timeline() && moment.call.answered && !moment.call.answered_by_exit;
+        let was = is_told.then(|| crate::subsystems::response(moment.call, &self.pass)).flatten();
         if perform(
             &mut self.pass,
             moment.call,
@@ -281,6 +283,9 @@ impl Engine {
                     moment.call.program
                 )
             });
+            if self.has_timeline() {
+                self.tell_response(running, was, response);
+            }
         }
         self.watch_items(running);
         Ok(())

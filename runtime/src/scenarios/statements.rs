@@ -221,7 +221,9 @@ impl Engine {
     /// A scenario's own DISPLAY or CALL is none of the recording's business.
     fn call_from_scenario(&mut self, site: &'static CallSite, resident: Resident) -> Flow {
         let (playback, calls) = (self.pass.playback.take(), self.pass.calls);
+        let timeline = self.ledger.timeline.take();
         let outcome = self.call_from(site, resident);
+        self.ledger.timeline = timeline;
         (self.pass.playback, self.pass.calls) = (playback, calls);
         outcome.map_err(|unwind| match unwind {
             Unwind::Abend(abend) => self.pass.halt(
@@ -266,9 +268,12 @@ impl Engine {
         }
     }
 
+    fn may_be_what_if(&self, running: &Running<'_, '_>) -> bool {
+        running.moment.is_some() || self.pass.playback.is_some()
+    }
+
     pub(super) fn watch_items(&mut self, running: &mut Running<'_, '_>) {
-        let is_over = running.moment.is_none() && self.pass.playback.is_none();
-        if is_over
+        if !self.may_be_what_if(running) && !self.has_timeline()
             || running.current.step.then.iter().any(|body| std::ptr::eq(&**body, running.body))
         {
             return;
@@ -307,6 +312,12 @@ impl Engine {
                 continue;
             };
             let (now, changed) = (now.to_vec(), part(area, first..last + 1));
+            if self.has_timeline() {
+                self.tell_store(running, (layout, item), area, &before);
+            }
+            if !self.may_be_what_if(running) {
+                continue;
+            }
             if let Some(moment) = &mut running.moment {
                 let overlaps = |arg: &&crate::call::Arg| {
                     (arg.area.address..arg.area.address + arg.area.len).contains(&changed.address)

@@ -11,7 +11,7 @@ use super::prepare::Entry;
 use super::{Current, Ending, Iteration, Tally, blame};
 use crate::call::{Call, Resident};
 use crate::engine::Engine;
-use crate::pass::{Flow, Note, Unwind, part};
+use crate::pass::{Flow, Unwind, part};
 use crate::programs::Spot;
 use crate::subsystems::cics::{Arrival, LARGEST_COMMAREA, Scope};
 
@@ -175,7 +175,8 @@ impl Engine {
             &self.pass.scenario.ending
         {
             let finding = Finding::new(FindingKind::Failure, format!("abend {code}: {reason}"));
-            self.pass.notes.insert(0, Note::Finding(finding, *spot));
+            // Before the notes of THEN.
+            self.ledger.add(finding, *spot);
         }
         self.settle_notes();
     }
@@ -183,7 +184,7 @@ impl Engine {
     fn run_then(&mut self, current: &Current) -> Flow {
         self.pass.scenario.is_listening = false;
         self.keep_end(current)?;
-        current.step.then.iter().try_for_each(|body| self.run_body(body, None, None).map(drop))
+        current.step.then.iter().try_for_each(|body| self.run_clause(current, body))
     }
 
     /// The pass has ended. A scenario keeps an unexpected abend for its THEN clauses to see, and says so.

@@ -22,7 +22,7 @@ impl Engine {
     pub(super) fn run_given(&mut self, current: &Current) -> Flow {
         self.pass.scenario.varied.clear();
         for body in &current.step.given {
-            self.run_body(body, None, None)?;
+            self.run_clause(current, body)?;
             if body.is_varying {
                 // One varied item may overlap another.
                 for varied in &mut self.pass.scenario.varied {

@@ -67,6 +67,7 @@ pub fn record_tests(
         waiting: Mutex::new((0..plan.tests.len()).collect()),
     };
     let mut fired = vec![false; project.exits.exits.len()];
+    let mut faults = crate::exits::Faults::new(&project.exits);
     let flow = std::thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         for _ in 0..jobs {
@@ -78,12 +79,15 @@ pub fn record_tests(
             });
         }
         drop(sender);
-        let flow = emit_in_order(plan, receiver, recording, &mut fired, &mut emit);
+        let flow = emit_in_order(plan, receiver, recording, &mut fired, &mut |event| {
+            faults.add(&event);
+            emit(event)
+        });
         pool.waiting().clear();
         flow
     })?;
     if flow.is_continue() {
-        let unfired = project.exits.never_fired(&fired).filter(|_| !plan.is_filtered);
+        let unfired = faults.never_fired(&fired).filter(|_| !plan.is_filtered);
         let _ = unfired.chain([Event::Finished { elapsed: started.elapsed() }]).try_for_each(emit);
     }
     Ok(())
@@ -95,6 +99,7 @@ pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Resul
         jobs: std::num::NonZero::<usize>::MIN,
         timeout: SHORTEST_START,
         trace: false,
+        timelines: false,
     };
     let pool = Pool {
         project,
@@ -120,12 +125,14 @@ fn emit_in_order(
     }
     let (mut early, mut next) = (BTreeMap::new(), 0);
     let mut judge = crate::scenarios::Judge::default();
+    let mut timelines = crate::timeline::Budget::default();
     for batch in batches {
         for finished in batch? {
             finished.fired.iter().for_each(|&exit| fired[exit] = true);
             early.insert(finished.index, (finished.result, finished.tasks));
         }
         while let Some((mut result, tasks)) = early.remove(&next) {
+            timelines.charge(&mut result);
             judge.complete(&plan.scenarios, &plan.tests[next], &mut result);
             next += 1;
             if let Some(file) = recording.filter(|_| result.verdict == Verdict::Passed) {

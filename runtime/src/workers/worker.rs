@@ -8,7 +8,7 @@ use super::protocol::{Batch, Reply, Setup, receive, send};
 use super::{Beacon, platform};
 use crate::engine::Engine;
 use crate::recorder::Rehearser;
-use crate::{OpenRegion, Project};
+use crate::{OpenRegion, OpenScreens, Project};
 
 /// Quick tests' results travel together, but none waits longer than this.
 const LONGEST_DELAY: Duration = Duration::from_millis(20);
@@ -16,14 +16,14 @@ const LONGEST_DELAY: Duration = Duration::from_millis(20);
 /// Programs call programs through the runtime, so their nesting limit must fit in this.
 pub(crate) const STACK_BYTES: usize = 256 << 20;
 
-pub fn serve_tests(open_region: OpenRegion) -> io::Result<()> {
+pub fn serve_tests(open_region: OpenRegion, open_screens: OpenScreens) -> io::Result<()> {
     let channel = platform::channel_to_parent()?;
     let mut requests = BufReader::new(channel.try_clone()?);
     let setup: Setup = receive(&mut requests)?;
     let (sender, batches) = mpsc::channel();
     std::thread::Builder::new().name("tests".into()).stack_size(STACK_BYTES).spawn(move || {
         let served = std::panic::catch_unwind(|| {
-            serve(&setup, open_region, batches, BufWriter::new(&channel))
+            serve(&setup, (open_region, open_screens), batches, BufWriter::new(&channel))
         });
         std::process::exit(i32::from(!matches!(served, Ok(Ok(())))));
     })?;
@@ -36,7 +36,7 @@ pub fn serve_tests(open_region: OpenRegion) -> io::Result<()> {
 
 fn serve(
     setup: &Setup,
-    open_region: OpenRegion,
+    (open_region, open_screens): (OpenRegion, OpenScreens),
     batches: mpsc::Receiver<Batch>,
     mut replies: impl Write,
 ) -> io::Result<()> {
@@ -54,6 +54,8 @@ fn serve(
         Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
     };
     engine.scenarios.open_region = Some(open_region);
+    engine.timelines.screens =
+        setup.options.timelines.then(|| open_screens(&engine.project.config));
     engine.recorder = setup.records.then(Box::default);
     send_now(&mut replies, &Reply::Ready)?;
     // A crash loses unsent results, and running those tests again would repeat what their exits did.
