@@ -4,6 +4,7 @@ mod batch;
 mod calls;
 mod compile;
 mod measure;
+mod page;
 mod record;
 mod replay;
 mod scenarios;
@@ -20,6 +21,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("iteration", scenarios::iteration),
     ("batch", batch::batch),
     ("record", record::record),
+    ("page", page::page),
     ("compile", compile::compile),
 ];
 

@@ -22,11 +22,15 @@ pub fn many_tasks(bench: &Bench) {
     bench.report("10,000 tasks, one worker", &replay(10_000, 1, 9), None);
 }
 
-fn replay(tasks: usize, workers: usize, runs: usize) -> Times {
+/// The programs are copies, which a benchmark may change.
+pub fn project(tasks: usize) -> TempDir {
     let folder = TempDir::new().unwrap();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples");
+    for name in ["CUSTINQ.cbl", "CUSTMENU.cbl"] {
+        fs::copy(format!("{example}/cobol/{name}"), folder.path().join(name)).unwrap();
+    }
     let configuration = format!(
-        "<source programs='{example}/cobol/CUST*.cbl' copybooks='{example}/copy' maps='{example}/bms'/>
+        "<source programs='*.cbl' copybooks='{example}/copy' maps='{example}/bms'/>
          <playback files='tasks.plbck'/>"
     );
     fs::write(folder.path().join("zreplay.xml"), configuration).unwrap();
@@ -35,6 +39,11 @@ fn replay(tasks: usize, workers: usize, runs: usize) -> Times {
         recording(std::iter::repeat_n(known_customer(), tasks)),
     )
     .unwrap();
+    folder
+}
+
+fn replay(tasks: usize, workers: usize, runs: usize) -> Times {
+    let folder = project(tasks);
     let mut command = zreplay();
     command.args(["test", "--jobs", &workers.to_string()]).current_dir(&folder);
     time(&mut command, runs, &format!(": {tasks} passed"))
