@@ -74,7 +74,7 @@ pub struct Iteration {
     pub test: String,
     /// How many iterations the test has, whatever a filter has left of them.
     pub of: usize,
-    /// Each column's name and cell. Empty if it passed.
+    /// Each column's name and cell. Empty if it passed and has no timeline.
     pub inputs: Vec<(String, String)>,
 }
 

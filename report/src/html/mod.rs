@@ -50,7 +50,7 @@ struct Index {
 }
 
 /// Name, suite, verdict, microseconds, calls, assertions, reason, detail and timeline. There may
-/// be very many, so they are arrays. A timeline that the run did not keep is none.
+/// be very many, so they are arrays.
 #[derive(Serialize)]
 struct Row(String, usize, &'static str, u128, u64, u64, Option<usize>, Kept, Option<Kept>);
 
@@ -61,6 +61,8 @@ enum Kept {
     At(usize),
     LeftOut(&'static str),
 }
+
+const LEFT_OUT: Kept = Kept::LeftOut("left out");
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
 struct Reason {
@@ -140,7 +142,8 @@ impl Html {
             test.assertions,
             reason(test).map(|reason| self.index.reasons.insert_full(reason).0),
             self.records.keep(shares.0, &detail),
-            test.timeline.as_ref().map(|timeline| self.records.keep(shares.1, timeline)),
+            (test.timeline.as_ref().map(|timeline| self.records.keep(shares.1, timeline)))
+                .or(test.is_timeline_left_out.then_some(LEFT_OUT)),
         ));
     }
 
@@ -172,6 +175,7 @@ impl Html {
     pub fn write(self, out: impl Write) -> io::Result<()> {
         let Summary { calls, assertions, executed, played, not_compared, .. } = &self.summary;
         let totals = json!({
+            "run_errors": self.summary.run_errors,
             "calls": calls,
             "assertions": assertions,
             "executed": executed,

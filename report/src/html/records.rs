@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::Kept;
+use super::{Kept, LEFT_OUT};
 
 /// Each has a budget of its own, so that early passes leave room for a late failure.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Records {
             return Kept::At(place);
         }
         let room = &mut self.room[share as usize];
-        let Some(left) = room.checked_sub(line.len()) else { return Kept::LeftOut("left out") };
+        let Some(left) = room.checked_sub(line.len()) else { return LEFT_OUT };
         *room = left;
         Kept::At(self.lines.insert_full(line).0)
     }

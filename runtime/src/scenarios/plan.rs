@@ -207,9 +207,8 @@ impl Judge {
         }
         if !test.axes.is_empty() && test.skip.is_none() {
             let mut inputs = Vec::new();
-            for (table, row) in
-                test.rows(iteration.number as usize).filter(|_| result.verdict != Verdict::Passed)
-            {
+            let is_shown = result.verdict != Verdict::Passed || result.timeline.is_some();
+            for (table, row) in test.rows(iteration.number as usize).filter(|_| is_shown) {
                 let cells = table.columns.iter().zip(&table.rows[row].cells);
                 inputs.splice(
                     0..0,

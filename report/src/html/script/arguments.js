@@ -28,10 +28,11 @@ function fieldTable(rows, writes, target) {
       ? field.changes.map(changeNote)
       : writer(writes.find((it) => it.field === field.name));
   const firsts = new Set(rows.filter((row, at) => rows[at - 1]?.argument !== row.argument));
-  const title = (/** @type {Argument} */ { name, is_output }) => [
-    el("span.direction", is_output ? "out" : "in"),
-    name,
-  ];
+  const title = (/** @type {Argument} */ argument) => {
+    const [shown, all] = [rows.filter((row) => row.argument === argument), argument.fields];
+    const part = shown.length < all.length && el("span.quiet", ` ${shown.length} of ${all.length}`);
+    return [el("span.direction", argument.is_output ? "out" : "in"), argument.name, part];
+  };
   const mark = (/** @type {Field} */ { differs, changes }) =>
     differs ? "≠" : changes.length > 0 && "Δ";
   return table(
@@ -40,12 +41,14 @@ function fieldTable(rows, writes, target) {
       { name: "Argument", style: "code", cell: (row) => firsts.has(row) && title(row.argument) },
       { name: "", style: "mark", cell: ({ field }) => mark(field) },
       { name: "Field", style: "code", cell: ({ field }) => field.name },
-      { name: "Picture", style: "code.quiet", cell: ({ field }) => field.picture },
+      { name: "Picture", style: "code.quiet.picture", cell: ({ field }) => field.picture },
       rows.some(({ field }) => field.recorded !== null) && {
         name: "Recorded",
         style: "value.before",
         cell: ({ field: { differs, recorded, actual } }) =>
-          differs && recorded !== null ? contrasted(recorded, actual) : recorded,
+          differs && recorded !== null
+            ? contrasted(recorded, actual)
+            : el(recorded === actual ? "span.quiet" : "span", recorded),
       },
       {
         name: "Actual",

@@ -52,7 +52,7 @@ function differenceTable({ kind, differences, last_writes }, origin) {
       : field;
   return table(differences, [
     { name: "Field", style: "code", cell: (it) => name(it.field) },
-    { name: "Picture", style: "code.quiet", cell: (it) => it.picture },
+    { name: "Picture", style: "code.quiet.picture", cell: (it) => it.picture },
     {
       name: kind === "failure" ? "Expected" : "Recorded",
       style: "value.before",
@@ -77,7 +77,12 @@ export function findingCard(finding, origin) {
   const where = [
     location && placeLink(location, `${location.path}:${location.line}`),
     location?.paragraph && el("span", `in ${location.paragraph}`),
-    origin && link("a", { test: origin.test, step: origin.number }, `step ${origin.number}`),
+    origin &&
+      link(
+        "a",
+        { test: origin.test, step: origin.number },
+        `step ${origin.number} of the timeline`,
+      ),
   ];
   return el(
     `article.finding.${colour}`,

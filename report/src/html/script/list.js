@@ -49,7 +49,7 @@ function setFilter(changes) {
  * @param {Test[]} members Worst first.
  */
 function entry(members) {
-  const [{ series, number, name, verdict, reason, suite }] = members;
+  const [{ series, number, name, verdict, reason, suite, calls }] = members;
   const wrong = members.filter((test) => test.reason).length;
   const all = counted(members.length, "iteration");
   const seriesNote = wrong > 0 ? `${figure(wrong)} of ${all} did not pass` : `${suite} · ${all}`;
@@ -58,7 +58,7 @@ function entry(members) {
     series ? { iterations: series.first + 1 } : { test: number },
     glyph(verdict),
     el("span.name", series?.name ?? name),
-    el("span.note", series ? seriesNote : (reason?.text ?? suite)),
+    el("span.note", series ? seriesNote : (reason?.text ?? `${suite} · ${counted(calls, "call")}`)),
   );
   element.dataset.first = String(series ? series.first + 1 : number);
   return having(element, { title: series?.name ?? name });

@@ -15,9 +15,7 @@ const wrongTests = worstFirst(tests.filter((test) => test.reason));
 export function outcome() {
   const all = counted(tests.length, "test");
   if (wrongTests.length > 0) return `${figure(wrongTests.length)} of ${all} did not pass`;
-  if (run.run_errors.length > 0) {
-    return `${counted(run.run_errors.length, "error")} outside the tests`;
-  }
+  if (totals.run_errors > 0) return `${counted(totals.run_errors, "error")} outside the tests`;
   const passed = tests.filter((test) => test.verdict === "passed").length;
   if (tests.length === 0) return "No test ran";
   return passed < tests.length ? `${figure(passed)} of ${all} passed` : `${all} passed`;
@@ -68,7 +66,7 @@ function omissions() {
     testsIfAny(tests.filter(lacks).length);
   return facts([
     ["Findings and output", lacking((test) => test.detail === "left out")],
-    ["Timelines", lacking((it) => typeof it.timeline !== "number" && it.verdict !== "skipped")],
+    ["Timelines", lacking((test) => test.timeline === "left out")],
     ["Source", stacked(run.files.filter((it) => it.record === "left out").map((it) => it.path))],
   ]);
 }
@@ -96,7 +94,7 @@ export function overview() {
     content: [
       heading(outcome(), ...about, duration(run.seconds)),
       verdictBar(),
-      errors.length > 0 && section("Errors outside the tests", errors),
+      errors.length > 0 && section("Outside the tests", errors),
       wrongTests.length > 0 && section("Where tests went wrong", causes()),
       run.files.length > 0 && section("Coverage", coverageTotals(run.files)),
       ran && section("What ran", ran),

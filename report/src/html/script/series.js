@@ -17,11 +17,11 @@ export function seriesView({ name, first, count, of }) {
   const shown = withVerdict(withWords(all));
   const wrong = all.filter((test) => test.reason).length;
   const label = (/** @type {Test} */ test) => test.name.slice(name.length).replace(/^ \[|\]$/g, "");
-  // Only an iteration that did not pass carries its inputs. The others' are in their names.
+  // In a long run, only the first iterations that pass carry their inputs.
   const inputs = (shown[0] && detailOf(shown[0])?.inputs) ?? [];
   const inputColumns = inputs.map(([column], at) => ({
     name: column,
-    style: "value",
+    style: "cell",
     cell: (/** @type {Test} */ test) => detailOf(test)?.inputs[at]?.[1],
   }));
   return {
@@ -38,11 +38,11 @@ export function seriesView({ name, first, count, of }) {
         { name: "Verdict", cell: (test) => badge(test.verdict) },
         {
           name: "Iteration",
-          style: "value",
+          style: "cell",
           cell: (test) => link("a", { test: test.number }, label(test) || name),
         },
         ...inputColumns,
-        wrong > 0 && { name: "Result", cell: (test) => test.reason?.text },
+        wrong > 0 && { name: "Result", style: "wide", cell: (test) => test.reason?.text },
         { name: "Calls", style: "number", cell: (test) => figure(test.calls) },
       ]),
       shown.length < count &&

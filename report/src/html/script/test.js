@@ -85,7 +85,7 @@ export function testView(test) {
       timeline
         ? timeline.steps.length > 0 &&
           section("Timeline", timelineSteps(timeline, detail?.findings ?? []))
-        : test.verdict !== "skipped" && lacking("timeline was"),
+        : test.timeline === "left out" && lacking("timeline was"),
       ...(detail ? circumstances(detail) : []),
     ],
   };

@@ -1,7 +1,7 @@
 // A test's programs and calls, nested, each of which opens to its arguments and its screen.
 
 import { argumentTable } from "./arguments.js";
-import { el } from "./dom.js";
+import { el, having } from "./dom.js";
 import { FINDING_KINDS } from "./finding.js";
 import { counted } from "./format.js";
 import { amendRoute, route } from "./route.js";
@@ -28,7 +28,7 @@ function stepSummary(step, number, findings) {
     STEP_NOTES[step.kind] && el("span.tag", STEP_NOTES[step.kind]),
     step.response && el("span.tag.response", step.response),
     step.screen && el("span.tag", "screen"),
-    isChanged && el("span.tag.changed", "Δ what-if"),
+    isChanged && el("span.tag.changed", "Δ changed"),
     kinds.map(([word, colour]) => el(`span.tag.${colour}`, word)),
   );
   what.style.setProperty("--depth", String(Math.min(step.depth, DEEPEST_INDENT)));
@@ -36,7 +36,7 @@ function stepSummary(step, number, findings) {
     "summary",
     el("span.line-number", String(number)),
     what,
-    el("span.answer", step.answered_by),
+    having(el("span.answer", step.answered_by), { title: step.answered_by }),
     placeLink(step.location) ?? el("span"),
   );
 }
@@ -46,12 +46,19 @@ function stepSummary(step, number, findings) {
  * @param {Finding[]} findings
  * @param {string | null} field
  */
-function stepBody({ location, screen, arguments: all }, findings, field) {
+function stepBody({ location, screen, why_no_screen, arguments: all }, findings, field) {
   const writes = findings.flatMap((finding) => finding.last_writes);
-  const paragraph = location?.paragraph && el("span.quiet", `  in ${location.paragraph}`);
+  const paragraph = location?.paragraph && `in ${location.paragraph}`;
   const parts = [
-    location && el("p.statement", el("code", location.text.trim()), paragraph),
+    location &&
+      el(
+        "p.statement",
+        el("code", location.text.trim()),
+        el("span.quiet", paragraph),
+        placeLink(location),
+      ),
     screen && drawScreen(screen),
+    why_no_screen && omission(`The screen is not drawn: ${why_no_screen}`),
     all.length > 0 && argumentTable(all, writes, field),
   ];
   return el("div.step-body", parts.some(Boolean) ? parts : el("p.quiet", "It has no arguments."));
@@ -84,11 +91,18 @@ export function timelineSteps({ steps, steps_left_out }, allFindings) {
       addBody();
       summary.classList.toggle("target", wanted > 0 && !element.querySelector(".target"));
     }
-    return element;
+    if (step.left_out_before === 0) return element;
+    return el("div", omission(`${counted(step.left_out_before, "step")} left out here.`), element);
   };
   const list = el("div");
+  const heads = [
+    el("span"),
+    el("span", "Step"),
+    el("span.answer", "Answered by"),
+    el("span", "Line"),
+  ];
   return [
-    el("div.timeline", list, paged(list, steps, render, opened)),
-    steps_left_out > 0 && omission(`${counted(steps_left_out, "step")} left out.`),
+    el("div.timeline", el("header", heads), list, paged(list, steps, render, opened)),
+    steps_left_out > 0 && omission(`${counted(steps_left_out, "step")} left out in all.`),
   ];
 }

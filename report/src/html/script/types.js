@@ -26,6 +26,7 @@
 
 /**
  * @typedef {object} Totals
+ * @property {number} run_errors Those that no test's failure may explain.
  * @property {number} calls
  * @property {number} assertions
  * @property {string[]} executed
@@ -97,7 +98,9 @@
  * @property {string} response
  * @property {Argument[]} arguments
  * @property {Screen | null} screen
+ * @property {string} why_no_screen
  * @property {number[]} findings
+ * @property {number} left_out_before
  */
 
 /**
