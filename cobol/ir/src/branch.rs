@@ -1,6 +1,6 @@
 //! The ways out of the decisions that a programmer wrote. Jumps of the compiler's own are not among them.
 
-use crate::{Position, StatementId};
+use crate::{Detail, Instruction, Module, Op, Position, StatementId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Branch {
@@ -25,4 +25,29 @@ pub enum Outcome {
     GoesOn,
     /// An [`Op::Switch`](crate::Op::Switch) jumps to the target of this index.
     Selects(u32),
+}
+
+impl Module {
+    /// By statement, the instruction that runs once each time that the statement does.
+    ///
+    /// `None` for what is no statement to a programmer: a paragraph's end, a WHEN, an EXEC SQL that only declares.
+    pub fn statement_starts(&self) -> Vec<Option<u32>> {
+        let mut starts = vec![None; self.statements.len()];
+        for (at, Instruction { op, statement }) in (0..).zip(&self.code) {
+            let is_start = match (self.statements[statement.index()].verb, op) {
+                ("" | "WHEN", _) | ("EXEC", Op::Nothing) => false,
+                // A caller comes in behind its first instruction.
+                ("ENTRY", op) => *op == Op::Nothing,
+                // A fragment's mark borrows its neighbour's statement.
+                (_, Op::Call(site)) => {
+                    !matches!(self.sites[site.index()].detail, Detail::Request(_))
+                }
+                _ => true,
+            };
+            if is_start {
+                starts[statement.index()].get_or_insert(at);
+            }
+        }
+        starts
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use zreplay_data::Numeric;
 use zreplay_ir::{Base, BaseId, Length, Module, Passing, Program, SiteId, Storage};
 
+use crate::counts::Counting;
 use crate::fast::{Code, Mode, Template, lower};
 use crate::fault::Outcome;
 use crate::general::{Reader, Writes};
@@ -82,6 +83,7 @@ pub struct Executable {
     locals: Vec<OnceLock<Option<Template>>>,
     /// By call site.
     arguments: Vec<OnceLock<Box<[Prepared]>>>,
+    pub(crate) counting: Option<Counting>,
     /// By program.
     pub(crate) return_codes: Vec<Option<ReturnCode>>,
 }
@@ -94,17 +96,23 @@ impl std::fmt::Debug for Executable {
 
 impl Executable {
     pub fn new(module: Module) -> Arc<Executable> {
-        Self::lowered(module, Mode::Fast)
+        Self::lowered(module, Mode::Fast, false)
+    }
+
+    /// Runs the same, and counts what runs, in every mode. [`Machine::take_counts`](crate::Machine::take_counts) reads that.
+    pub fn counting(module: Module) -> Arc<Executable> {
+        Self::lowered(module, Mode::Fast, true)
     }
 
     /// Runs the same, only slowly, with no operation specialised: the reference that the bytecode is tested against.
     pub fn unspecialised(module: Module) -> Arc<Executable> {
-        Self::lowered(module, Mode::General)
+        Self::lowered(module, Mode::General, false)
     }
 
-    fn lowered(module: Module, mode: Mode) -> Arc<Executable> {
+    fn lowered(module: Module, mode: Mode, counts: bool) -> Arc<Executable> {
         Arc::new(Executable {
-            fast: lower(&module, mode),
+            fast: lower(&module, mode, counts),
+            counting: counts.then(|| Counting::new(&module)),
             general: OnceLock::new(),
             observed: OnceLock::new(),
             images: vec![OnceLock::new(); 256],
@@ -113,6 +121,10 @@ impl Executable {
             return_codes: module.programs.iter().map(|it| ReturnCode::of(&module, it)).collect(),
             module,
         })
+    }
+
+    fn lower(&self, mode: Mode) -> Code {
+        lower(&self.module, mode, self.counting.is_some())
     }
 
     #[inline]
@@ -124,8 +136,8 @@ impl Executable {
     pub(crate) fn code(&self, mode: Mode) -> &Code {
         match mode {
             Mode::Fast => &self.fast,
-            Mode::Observed => self.observed.get_or_init(|| lower(&self.module, mode)),
-            Mode::General => self.general.get_or_init(|| lower(&self.module, mode)),
+            Mode::Observed => self.observed.get_or_init(|| self.lower(mode)),
+            Mode::General => self.general.get_or_init(|| self.lower(mode)),
         }
     }
 

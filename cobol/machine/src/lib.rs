@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod control_blocks;
+mod counts;
 mod executable;
 mod fast;
 mod fault;
@@ -15,6 +16,7 @@ mod general;
 mod machine;
 mod memory;
 
+pub use counts::Counts;
 pub use executable::Executable;
 pub use fault::Abend;
 pub use machine::{

@@ -347,6 +347,27 @@ pub(super) enum Op {
     EndParagraph {
         exit: u32,
     },
+
+    /// These add 1 to their counters. Only a counting executable has them.
+    Tally {
+        counter: u32,
+    },
+    /// Always backward.
+    CountedJump {
+        to: u32,
+        counters: [u32; 2],
+    },
+    CountedPerform {
+        exit: u32,
+        saved: u32,
+        to: u32,
+        counter: u32,
+    },
+    /// Counts only if it returns.
+    CountedEnd {
+        exit: u32,
+        counter: u32,
+    },
 }
 
 const _: () = assert!(size_of::<Op>() <= 32);
@@ -367,6 +388,8 @@ impl Op {
             | Op::BranchEvaluated { to, .. }
             | Op::BranchNumeric { to, .. }
             | Op::BranchRaised { to, .. }
+            | Op::CountedJump { to, .. }
+            | Op::CountedPerform { to, .. }
             | Op::Perform { to, .. } => Some(to),
             _ => None,
         }

@@ -33,7 +33,7 @@ pub(super) struct Lowering<'a> {
     pub collates: bool,
 }
 
-pub(crate) fn lower(module: &Module, mode: Mode) -> Code {
+pub(crate) fn lower(module: &Module, mode: Mode, counts: bool) -> Code {
     let mut lowering = Lowering {
         module,
         code: Code::default(),
@@ -58,7 +58,11 @@ pub(crate) fn lower(module: &Module, mode: Mode) -> Code {
         let start = lowering.code.ops.len();
         lowering.code.starts.push(start as u32);
         lowering.release();
-        if lowering.instruction(&instruction.op, mode).is_none() {
+        let lowered = match counts {
+            true => lowering.counted_instruction(index, &instruction.op, mode),
+            false => lowering.instruction(&instruction.op, mode),
+        };
+        if lowered.is_none() {
             lowering.code.ops.truncate(start);
             lowering.emit(Op::General);
         } else if mode == Mode::Fast {
@@ -101,7 +105,7 @@ impl Lowering<'_> {
         (self.register, self.slot) = (ZERO, STATIC_SLOT as u16);
     }
 
-    fn instruction(&mut self, op: &ir::Op, mode: Mode) -> Option<()> {
+    pub fn instruction(&mut self, op: &ir::Op, mode: Mode) -> Option<()> {
         match op {
             ir::Op::Nothing => {}
             ir::Op::Jump(label) => self.emit(Op::Jump { to: label.0 }),

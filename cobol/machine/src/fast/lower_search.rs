@@ -86,7 +86,10 @@ impl Lowering<'_> {
         let ir::Op::Branch { condition, when: true, .. } = &self.module.code[top].op else {
             return None;
         };
+        let verb = self.module.statements[self.module.code[top].statement.index()].verb;
         match condition {
+            // The turns of any other loop are counted for coverage.
+            _ if verb != "SEARCH" => None,
             _ if self.collates || self.module.options.check_ranges => None,
             Condition::Ints(Relation::GreaterOrEqual, index, limit) => {
                 self.serial(top, index, limit)

@@ -8,6 +8,7 @@ mod code;
 mod field;
 mod lower;
 mod lower_condition;
+mod lower_counting;
 mod lower_move;
 mod lower_number;
 mod lower_search;

@@ -9,6 +9,7 @@ use zreplay_ir::{self as ir, IntOp, Module, TempId};
 
 use super::Template;
 use super::code::{Address, Code, Op, Registers, ReturnPoint};
+use crate::counts::Counter;
 use crate::general::{Reader, Wide, compare_padded, compare_repeated, is_numeric, narrow};
 use crate::memory::{self, Area};
 
@@ -22,6 +23,7 @@ pub(crate) struct State<'a> {
     pub return_points: &'a mut [ReturnPoint],
     pub exception: &'a mut bool,
     pub fuel: &'a mut u32,
+    pub counters: &'a mut [u64],
 }
 
 /// Why the bytecode stopped, and the IR instruction that is to run next.
@@ -42,8 +44,9 @@ pub(crate) fn set_temp(temps: &mut Vec<Wide>, temp: TempId, value: Wide) {
 /// Runs from the start of an IR instruction.
 #[inline(never)]
 pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
-    let State { module, memory, addresses, registers, temps, return_points, exception, fuel } =
-        state;
+    let State {
+        module, memory, addresses, registers, temps, return_points, exception, fuel, ..
+    } = state;
     let ops = &code.ops[..];
     let mut pc = code.starts[instruction as usize] as usize;
 
@@ -103,6 +106,35 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
                 continue;
             }
         };
+    }
+    macro_rules! perform {
+        ($exit:expr, $saved:expr, $to:expr) => {{
+            return_points[$saved as usize] = return_points[$exit as usize];
+            return_points[$exit as usize] = ReturnPoint { to: pc as u32 + 1, saved: $saved };
+            burn_fuel_and_jump!($to)
+        }};
+    }
+    macro_rules! end_paragraph {
+        ($exit:expr, |$back:pat_param| $on_return:block) => {{
+            let point = return_points[$exit as usize];
+            if point.to != 0 {
+                let $back = point.to;
+                $on_return
+                return_points[$exit as usize] = return_points[point.saved as usize];
+                // A PERFORM that has displaced its own return point comes back to it for ever.
+                if return_points[$exit as usize].to != 0 {
+                    burn_fuel_and_jump!(point.to)
+                }
+                pc = point.to as usize;
+                continue;
+            }
+        }};
+    }
+    macro_rules! count {
+        ($counter:expr) => {{
+            let counter = &mut state.counters[$counter as usize];
+            *counter = counter.wrapping_add(1);
+        }};
     }
 
     loop {
@@ -294,23 +326,23 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
                 jump_if!(is_numeric(numeric, read!(at, len)) == when, to)
             }
             Op::BranchRaised { when, to } => jump_if!(*exception == when, to),
-            Op::Perform { exit, saved, to } => {
-                return_points[saved as usize] = return_points[exit as usize];
-                return_points[exit as usize] = ReturnPoint { to: pc as u32 + 1, saved };
+            Op::Perform { exit, saved, to } => perform!(exit, saved, to),
+            Op::EndParagraph { exit } => end_paragraph!(exit, |_| {}),
+
+            Op::Tally { counter } => count!(counter),
+            Op::CountedJump { to, counters: [first, second] } => {
+                count!(first);
+                count!(second);
                 burn_fuel_and_jump!(to)
             }
-            Op::EndParagraph { exit } => {
-                let point = return_points[exit as usize];
-                if point.to != 0 {
-                    return_points[exit as usize] = return_points[point.saved as usize];
-                    // A PERFORM that has displaced its own return point comes back to it for ever.
-                    if return_points[exit as usize].to != 0 {
-                        burn_fuel_and_jump!(point.to)
-                    }
-                    pc = point.to as usize;
-                    continue;
-                }
+            Op::CountedPerform { exit, saved, to, counter } => {
+                count!(counter);
+                perform!(exit, saved, to)
             }
+            Op::CountedEnd { exit, counter } => end_paragraph!(exit, |back| {
+                count!(counter);
+                count!(Counter::Arrived.of(code.origins[back as usize - 1] + 1));
+            }),
         }
         pc += 1;
     }

@@ -147,7 +147,7 @@ impl Reader<'_> {
 
     /// A subscript, length or count. One that is too large for 64 bits becomes the largest that is not.
     #[inline]
-    pub(super) fn small(&self, value: &Int) -> Outcome<i64> {
+    pub(crate) fn small(&self, value: &Int) -> Outcome<i64> {
         let value = self.int(value)?;
         let limit = if value.is_negative() { i64::MIN } else { i64::MAX };
         Ok(narrow(value).and_then(|value| value.try_into().ok()).unwrap_or(limit))

@@ -28,6 +28,7 @@ pub(super) struct Loaded {
     pub addresses: Range<usize>,
     /// Where its programs start among the machine's.
     pub programs: usize,
+    pub share: super::tally::Share,
     /// Why none of its programs can be entered.
     pub defect: Option<String>,
 }
@@ -128,6 +129,7 @@ impl Machine {
             storage,
             addresses,
             programs,
+            share: self.tallies.share(executable),
             defect,
         });
         self.tell_fresh(storage);

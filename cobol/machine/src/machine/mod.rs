@@ -8,6 +8,7 @@ mod heap;
 mod instance;
 mod observe;
 mod resume;
+mod tally;
 mod view;
 
 use zreplay_ir::SiteId;
@@ -52,6 +53,7 @@ pub struct Machine {
     programs: Vec<ProgramState>,
     externals: Vec<External>,
     heap: heap::Heap,
+    tallies: tally::Tallies,
     /// The UPSI switches as each run unit first finds them.
     switches: [bool; 8],
 
@@ -89,6 +91,7 @@ impl Machine {
             programs: Vec::new(),
             externals: Vec::new(),
             heap: heap::Heap::default(),
+            tallies: tally::Tallies::default(),
             switches: [false; 8],
             frames: Vec::new(),
             return_points: Vec::new(),

@@ -26,10 +26,16 @@ impl Machine {
     /// Runs the top frame. After a call it goes on behind that call, also when other frames have run meanwhile.
     pub fn resume(&mut self) -> Stop {
         self.finish_call();
+        if self.tallies.are_kept() {
+            self.count_start();
+        }
         let stop = match self.observation {
             None => self.run::<false>().map(|stop| stop.unwrap_or(Stop::OutOfFuel)),
             Some(_) => self.run_observed(),
         };
+        if self.tallies.are_kept() {
+            self.count_stop(&stop);
+        }
         match stop.and_then(|stop| {
             if let Stop::Call(site) = stop { self.begin_call(site) } else { Ok(stop) }
         }) {
@@ -51,6 +57,7 @@ impl Machine {
         let loaded = &self.instances[frame.instance.0 as usize];
         let (module, code) = (loaded.executable.module(), loaded.executable.code(frame.mode));
         let addresses = &mut self.addresses[loaded.addresses.clone()];
+        let counters = &mut self.tallies.counters[loaded.share.counters.clone()];
         loop {
             let exit = fast::run(
                 code,
@@ -64,6 +71,7 @@ impl Machine {
                     return_points: &mut self.return_points[frame.return_points..],
                     exception: &mut frame.exception,
                     fuel: &mut self.fuel,
+                    counters,
                 },
             );
             let (Exit::General(at) | Exit::OutOfFuel(at)) = exit;
@@ -97,6 +105,9 @@ impl Machine {
             };
             self.writes.clear();
             let effect = reader.execute(op, &mut self.writes)?;
+            if !counters.is_empty() {
+                super::tally::count_general(&loaded.executable, counters, at, &effect, &reader);
+            }
             if OBSERVED && let Some(observation) = &mut self.observation {
                 let pointer = match effect {
                     Effect::Allocate { pointer, .. } | Effect::Free { pointer } => Some(pointer),
