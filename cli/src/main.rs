@@ -15,7 +15,7 @@ use clap::{Parser, Subcommand};
 use zreplay_events::Summary;
 
 use commands::{
-    accept, check, diff, exits, extract, fragment, new_exits, review, run, serve, show, test,
+    accept, check, diff, exits, extract, fragment, merge, new_exits, review, run, serve, show, test,
 };
 
 /// Runs unmodified mainframe COBOL against its recorded calls, with exits before and after each.
@@ -37,6 +37,8 @@ struct Arguments {
 enum Command {
     /// Run the configuration's tests
     Test(test::Arguments),
+    /// Join the results of runs with --partition
+    Merge(merge::Arguments),
     /// Run one program live
     Run(run::Arguments),
     /// Run CICS transactions for 3270 emulators
@@ -78,6 +80,7 @@ fn main() -> ExitCode {
     let config = commands::ConfigPath(config);
     let status = match command {
         Command::Test(arguments) => test::run(&config, &arguments),
+        Command::Merge(arguments) => merge::run(&config, &arguments),
         Command::Run(arguments) => run::run(&config, &arguments),
         Command::Serve(arguments) => serve::run(&config, &arguments),
         Command::Check(arguments) => check::run(&config, &arguments),

@@ -58,10 +58,42 @@ pub struct ProgramCoverage {
     pub statements: Reached,
     pub branches: Reached,
     pub paragraphs: Reached,
+    pub missed: Missed,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reached {
     pub reached: u64,
     pub of: u64,
+}
+
+/// Which of a program's statements, branches and paragraphs were not reached, each numbered from 0, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Missed {
+    pub statements: Vec<u32>,
+    pub branches: Vec<u32>,
+    pub paragraphs: Vec<u32>,
+}
+
+impl Coverage {
+    /// The sum over all programs of their statements, branches or paragraphs.
+    pub fn total(&self, kind: impl Fn(&ProgramCoverage) -> Reached) -> Reached {
+        self.programs.iter().map(kind).fold(Reached::default(), |sum, it| Reached {
+            reached: sum.reached + it.reached,
+            of: sum.of + it.of,
+        })
+    }
+}
+
+impl LineCoverage {
+    const MOST_TESTS: usize = 20;
+
+    /// Keeps the first tests, in whatever order they come. Each must come once.
+    pub fn add_test(&mut self, test: u32) {
+        self.tests.insert(self.tests.partition_point(|&it| it < test), test);
+        if self.tests.len() > Self::MOST_TESTS {
+            self.tests.pop();
+            self.tests_left_out += 1;
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod comparison;
 mod coverage;
 mod diagnostic;
 mod nanoseconds;
+mod part;
 mod profile;
 mod result;
 mod summary;
@@ -19,10 +20,11 @@ use serde::{Deserialize, Serialize};
 
 pub use comparison::Comparison;
 pub use coverage::{
-    BranchCoverage, Coverage, FileCoverage, LineCoverage, ParagraphCoverage, ProgramCoverage,
-    Reached,
+    BranchCoverage, Coverage, FileCoverage, LineCoverage, Missed, ParagraphCoverage,
+    ProgramCoverage, Reached,
 };
 pub use diagnostic::Diagnostic;
+pub use part::{Part, Unfired};
 pub use profile::{Profile, ProgramProfile, Work};
 pub use result::{
     FieldDifference, Finding, FindingKind, Gap, Iteration, LastWrite, Location, Review, ReviewKind,
@@ -44,6 +46,8 @@ pub enum Event {
         name: String,
         finding: Finding,
     },
+    /// After the last test of a run that is one part of a larger one.
+    Part(Box<Part>),
     /// These two come after the last test, if they were asked for.
     Coverage(Box<Coverage>),
     Profile(Box<Profile>),

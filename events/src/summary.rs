@@ -13,6 +13,8 @@ pub struct Summary {
     pub skipped: usize,
     /// Errors that belong to no one test.
     pub run_errors: usize,
+    /// Failures that belong to no one test, such as too little coverage.
+    pub run_failures: usize,
     pub with_effects: usize,
     pub with_accepted_gaps: usize,
     pub with_accepted_changes: usize,
@@ -31,9 +33,13 @@ impl Summary {
         match event {
             Event::Test(test) => self.add_test(test),
             Event::RunError { finding, .. } => {
-                self.run_errors += usize::from(finding.kind.verdict() == Verdict::Error);
+                *match finding.kind.verdict() {
+                    Verdict::Error => &mut self.run_errors,
+                    _ => &mut self.run_failures,
+                } += 1;
             }
             Event::Started { .. }
+            | Event::Part(_)
             | Event::Coverage(_)
             | Event::Profile(_)
             | Event::Finished { .. } => {}
@@ -74,7 +80,7 @@ impl Summary {
     pub fn exit_status(&self) -> u8 {
         if self.errors + self.run_errors > 0 {
             8
-        } else if self.failed + self.diverged > 0 {
+        } else if self.failed + self.diverged + self.run_failures > 0 {
             4
         } else {
             0

@@ -5,21 +5,25 @@
 #![forbid(unsafe_code)]
 
 mod comparison;
+mod coverage;
 mod diagnostics;
 mod explain;
 mod html;
 mod iterations;
 mod json;
 mod junit;
+mod merge;
 mod table;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
 pub use comparison::write_comparison;
+pub use coverage::{percentage, write_cobertura, write_lcov};
 pub use diagnostics::write_diagnostics;
 pub use explain::{finding_lines, visible};
 pub use html::Html;
 pub use json::{JsonHeader, JsonPartition, JsonReader, JsonWriter};
 pub use junit::Junit;
+pub use merge::merge;
 pub use terminal::Terminal;

@@ -57,7 +57,10 @@ impl<W: Write> Terminal<W> {
                 self.body(finding_lines(finding))?;
                 writeln!(self.out)?;
             }
-            Event::Coverage(_) | Event::Profile(_) => {}
+            Event::Coverage(coverage) => {
+                writeln!(self.out, "\n{}\n", crate::coverage::table(coverage).join("\n"))?
+            }
+            Event::Part(_) | Event::Profile(_) => {}
             Event::Finished { elapsed } => self.summary(summary, *elapsed)?,
         }
         self.out.flush()

@@ -26,6 +26,7 @@ pub(crate) fn rehearsal_engine(config: Config) -> Result<Engine, Diagnostics> {
         timeout: TIMEOUT,
         trace: false,
         timelines: false,
+        coverage: None,
     };
     let project = Project { config, exits: ExitModules::default() };
     Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)

@@ -6,6 +6,7 @@
 mod baselines;
 mod call;
 mod check;
+mod coverage;
 mod engine;
 mod exits;
 mod gaps;
@@ -14,6 +15,7 @@ mod intercepts;
 mod layouts;
 mod ledger;
 mod mask;
+mod partition;
 mod pass;
 mod plan;
 mod playback;
@@ -34,6 +36,7 @@ use serde::{Deserialize, Serialize};
 
 pub use baselines::{Waiting, accept_reviews, is_under_ci};
 pub use check::{Checked, check, compile_program};
+pub use coverage::CoverageDetail;
 pub use engine::{A_CENTURY, Application, Launch, Outcome, TaskRunner, TaskStart, run_live};
 pub use exits::{ExitModule, ExitModules, ListedExit, ReachablePoints};
 pub use gaps::accept_gaps;
@@ -65,6 +68,7 @@ pub struct RunOptions {
     pub trace: bool,
     /// Results have timelines, as far as their budget goes.
     pub timelines: bool,
+    pub coverage: Option<CoverageDetail>,
 }
 
 fn diagnostic(message: impl std::fmt::Display) -> Diagnostics {

@@ -14,6 +14,7 @@ pub struct Plan {
     pub(crate) tests: Vec<PlannedTest>,
     pub(crate) is_filtered: bool,
     pub(crate) scenarios: crate::scenarios::Suites,
+    pub(crate) share: Option<crate::partition::Share>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -123,7 +124,7 @@ impl Plan {
             }
             tests.retain(fits);
         }
-        Ok(Self { is_filtered: filter.is_some(), tests, scenarios })
+        Ok(Self { is_filtered: filter.is_some(), tests, scenarios, share: None })
     }
 
     pub fn is_filtered(&self) -> bool {

@@ -35,12 +35,16 @@ impl Unit {
         (module, names): (Module, zreplay_compiler::Names),
         fill: u8,
     ) -> &'static Self {
-        Box::leak(Box::new(Self {
-            name: module_name(path),
-            executable: Executable::new(module),
-            fill,
-            names,
-        }))
+        Self::leak_executable(path, Executable::new(module), names, fill)
+    }
+
+    fn leak_executable(
+        path: &Path,
+        executable: Arc<Executable>,
+        names: zreplay_compiler::Names,
+        fill: u8,
+    ) -> &'static Self {
+        Box::leak(Box::new(Self { name: module_name(path), executable, fill, names }))
     }
 
     pub fn module(&self) -> &Module {
@@ -141,6 +145,8 @@ pub type SharedUnits = Arc<Mutex<FxHashMap<usize, &'static Unit>>>;
 
 pub struct Programs {
     pub shared: SharedUnits,
+    /// If what runs is counted: the file of each executable, variants included.
+    counted: Option<FxHashMap<usize, usize>>,
     config: &'static Config,
     compilers: Vec<Option<Compiler>>,
     files: Vec<File>,
@@ -174,6 +180,7 @@ impl Programs {
         let compilers = config.sources.iter().map(|_| None).collect();
         Self {
             shared: SharedUnits::default(),
+            counted: None,
             config,
             compilers,
             files,
@@ -222,10 +229,18 @@ impl Programs {
         unit: &Unit,
         change: impl FnOnce(&mut Module),
     ) -> Result<&'static Unit, Diagnostics> {
-        let file =
-            self.files.iter().find(|file| file.unit.is_some_and(|known| std::ptr::eq(known, unit)));
-        let (path, source) = file.map(|file| (file.path, file.source)).ok_or_else(Vec::new)?;
-        self.compile(path, source, change)
+        let is_it = |file: &File| file.unit.is_some_and(|known| std::ptr::eq(known, unit));
+        self.compile(self.files.iter().position(is_it).ok_or_else(Vec::new)?, change)
+    }
+
+    /// What is compiled from now on counts what runs.
+    pub fn start_counting(&mut self) {
+        self.counted.get_or_insert_default();
+    }
+
+    /// The place among the configuration's programs of a counting executable's file.
+    pub fn counted_file(&self, executable: &Arc<Executable>) -> Option<usize> {
+        self.counted.as_ref()?.get(&Arc::as_ptr(executable).addr()).copied()
     }
 
     pub fn begin_test(&mut self, configured: Option<(&'static Suite, &'static Test)>) {
@@ -297,15 +312,14 @@ impl Programs {
     }
 
     fn unit(&mut self, file: usize) -> Result<&'static Unit, Diagnostics> {
-        let File { path, source, unit } = self.files[file];
-        let unit = match unit {
+        let unit = match self.files[file].unit {
             Some(unit) => unit,
             None => {
                 let shared = Arc::clone(&self.shared);
                 let mut units = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 match units.entry(file) {
                     Entry::Occupied(known) => *known.get(),
-                    Entry::Vacant(place) => *place.insert(self.compile(path, source, |_| {})?),
+                    Entry::Vacant(place) => *place.insert(self.compile(file, |_| {})?),
                 }
             }
         };
@@ -314,18 +328,23 @@ impl Programs {
 
     fn compile(
         &mut self,
-        path: &Path,
-        source: usize,
+        file: usize,
         change: impl FnOnce(&mut Module),
     ) -> Result<&'static Unit, Diagnostics> {
+        let File { path, source, .. } = self.files[file];
         let settings = &self.config.sources[source];
         let compiler = match &mut self.compilers[source] {
             Some(compiler) => compiler,
             empty => empty.insert(compiler_for(settings)?),
         };
-        let mut compiled = compiler.compile_with_names(path).map_err(diagnostics)?;
-        change(&mut compiled.0);
-        Ok(Unit::leak_with_names(path, compiled, settings.fill))
+        let (mut module, names) = compiler.compile_with_names(path).map_err(diagnostics)?;
+        change(&mut module);
+        let prepare = if self.counted.is_some() { Executable::counting } else { Executable::new };
+        let executable = prepare(module);
+        if let Some(files) = &mut self.counted {
+            files.insert(Arc::as_ptr(&executable).addr(), file);
+        }
+        Ok(Unit::leak_executable(path, executable, names, settings.fill))
     }
 }
 

@@ -2,10 +2,12 @@
 
 pub mod accept;
 pub mod check;
+mod coverage;
 pub mod diff;
 pub mod exits;
 pub mod extract;
 pub mod fragment;
+pub mod merge;
 pub mod new_exits;
 pub mod review;
 pub mod run;
@@ -96,6 +98,7 @@ impl Selection {
             timeout: self.timeout,
             trace,
             timelines: false,
+            coverage: None,
         }
     }
 }

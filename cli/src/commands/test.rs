@@ -5,12 +5,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use zreplay_events::{Event, Summary, TestResult};
-use zreplay_report::{Html, JsonHeader, Junit, Terminal};
+use zreplay_report::{Html, JsonHeader, JsonPartition, Junit, Terminal};
 use zreplay_runtime::{
-    Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, RunOptions, record_tests,
+    CoverageDetail, Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, RunOptions,
+    record_tests,
 };
 
-use super::{ConfigPath, Record, Selection, Status, error};
+use super::{ConfigPath, Record, Selection, Status, coverage, error};
 use crate::history::{History, Results};
 use crate::output::{self, ReportFile};
 use crate::progress::Progress;
@@ -33,16 +34,28 @@ pub struct Arguments {
     #[arg(long)]
     trace: bool,
     /// List the tests with their last verdicts, and run nothing
-    #[arg(long, conflicts_with_all = ["junit", "trace", "watch", "record"])]
+    #[arg(long, conflicts_with_all = ["covering", "junit", "trace", "watch", "record"])]
     list: bool,
     /// Only the tests that went wrong when they last ran
-    #[arg(long, conflicts_with = "watch")]
+    #[arg(long, conflicts_with_all = ["watch", "covering"])]
     failed: bool,
     /// Go on, and rerun the tests that each saved file affects
-    #[arg(long, conflicts_with = "record")]
+    #[arg(long, conflicts_with_all = ["record", "covering"])]
     watch: bool,
     #[command(flatten)]
     record: Record,
+    #[command(flatten)]
+    coverage: coverage::Options,
+    /// Only part K of N, from 1; `zreplay merge` joins what --json writes of each
+    #[arg(long, value_name = "K/N", value_parser = partition, conflicts_with_all = ["watch", "failed", "fail_under"])]
+    partition: Option<JsonPartition>,
+}
+
+fn partition(text: &str) -> Result<JsonPartition, &'static str> {
+    let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+    let numbers = numbers.filter(|(index, count)| (1..=*count).contains(index));
+    let (index, count) = numbers.ok_or("give K/N, with K from 1 to N, such as 2/4")?;
+    Ok(JsonPartition { index, count })
 }
 
 impl Arguments {
@@ -51,7 +64,7 @@ impl Arguments {
     }
 
     fn open_json(&self, stdout: Box<dyn Write>) -> Result<Option<JsonStream>, Diagnostics> {
-        let header = JsonHeader { partition: None };
+        let header = JsonHeader { partition: self.partition };
         self.json.as_deref().map(|path| JsonStream::open(path, &header, stdout)).transpose()
     }
 
@@ -70,6 +83,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let junit_file = prepare()?;
     arguments.json.as_deref().map(JsonStream::prepare).transpose()?;
     let html_file = arguments.html_file()?;
+    arguments.coverage.prepare()?;
     if arguments.watch {
         return crate::watch::watch(config.path(), filter, &mut |project, plan, observe| {
             run_plan(config, arguments, (project, plan), prepare()?, observe)
@@ -77,6 +91,9 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     }
     let project = config.load()?;
     let mut plan = Plan::new(&project, filter)?;
+    if let Some(JsonPartition { index, count }) = arguments.partition {
+        plan.partition(index, count);
+    }
     let mut out = arguments.text_to(Box::new(output::stdout()));
     if arguments.list {
         let listed = list(&mut out, &plan, &History::read(config.path()), arguments.failed);
@@ -136,7 +153,10 @@ fn run_plan(
     recording.as_ref().map(|file| refuse_if_played(project, file)).transpose()?;
     let (options, mut left_out) = (arguments.selection.options(arguments.trace), Vec::new());
     let timelines = arguments.html.is_some() || arguments.json.is_some() && arguments.trace;
-    let options = RunOptions { timelines, ..options };
+    let detail = if timelines { CoverageDetail::SourceAndTests } else { CoverageDetail::Counts };
+    let coverage = (arguments.coverage.is_asked() || arguments.html.is_some()).then_some(detail);
+    let mut coverage_files = arguments.coverage.prepare()?;
+    let options = RunOptions { timelines, coverage, ..options };
     let mut results = Results::new();
     let named = config.0.as_ref().map(|path| path.display().to_string());
     let mut html = arguments.html_file()?.map(|file| (file, Html::new(named.clone())));
@@ -145,8 +165,7 @@ fn run_plan(
     let mut terminal = Terminal::new(arguments.text_to(progress.stdout()), named, arguments.trace);
     let (mut summary, mut junit, mut printed) = (Summary::default(), Junit::default(), Ok(()));
     let mut waiting = zreplay_runtime::Waiting::default();
-    // The verdicts matter even if nobody reads them, so a closed pipe does not end the run.
-    let ran = record_tests(project, plan, &options, recording.as_deref(), |event| {
+    let mut report = |event| {
         summary.add(&event);
         progress.report(&event, &summary);
         json.iter_mut().for_each(|json| json.report(&event));
@@ -161,9 +180,16 @@ fn run_plan(
         if junit_file.is_some() {
             junit.add(&event);
         }
-        if printed.is_ok() {
+        if printed.is_ok()
+            && (arguments.coverage.is_asked() || !matches!(event, Event::Coverage(_)))
+        {
             printed = terminal.report(&event, &summary);
         }
+        coverage_files.add(event);
+    };
+    // The verdicts matter even if nobody reads them, so a closed pipe does not end the run.
+    let ran = record_tests(project, plan, &options, recording.as_deref(), |event| {
+        arguments.coverage.judged(event).for_each(&mut report);
         ControlFlow::Continue(())
     });
     // A folder that cannot be written is no reason to fail the run.
@@ -171,6 +197,7 @@ fn run_plan(
     ran?;
     junit_file.map(|file| file.write(|out| junit.write(out))).transpose()?;
     html.map(|(file, html)| file.write(|out| html.write(out))).transpose()?;
+    coverage_files.write()?;
     waiting.write(plan)?;
     json.map(JsonStream::finish).transpose()?;
     output::printed(printed)?;

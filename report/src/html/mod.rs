@@ -96,7 +96,7 @@ impl Html {
     pub fn add(&mut self, event: &Event) {
         self.summary.add(event);
         match event {
-            Event::Started { .. } => {}
+            Event::Started { .. } | Event::Part(_) => {}
             Event::Test(test) => self.add_test(test),
             Event::RunError { name, finding } => {
                 self.index.run_errors.push((name.clone(), finding.clone()));

@@ -61,6 +61,7 @@ pub fn run_live(
         timeout: A_CENTURY,
         trace: false,
         timelines: false,
+        coverage: None,
     };
     let run = move || {
         let mut engine = Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)?;

@@ -50,7 +50,13 @@ impl Application {
 
     pub fn runner(&self) -> Result<TaskRunner, Diagnostics> {
         let jobs = NonZero::<usize>::MIN;
-        let options = RunOptions { jobs, timeout: self.time_limit, trace: false, timelines: false };
+        let options = RunOptions {
+            jobs,
+            timeout: self.time_limit,
+            trace: false,
+            timelines: false,
+            coverage: None,
+        };
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::of(self.project, options, beacon)?;
         engine.programs.shared = self.units.clone();

@@ -13,6 +13,7 @@ use zreplay_events::{Diagnostic, Event, Finding, FindingKind, TestResult, Verdic
 use super::beacon::{BeaconFile, LastSeen};
 use super::platform::{self, Channel};
 use super::protocol::{Reply, Setup, receive, send};
+use crate::coverage::Collector;
 use crate::plan::{Plan, PlannedTest};
 use crate::recorder::{Encoded, RecordingFile};
 use crate::{Diagnostics, Project, RunOptions};
@@ -57,7 +58,12 @@ pub fn record_tests(
 ) -> Result<(), Diagnostics> {
     let started = Instant::now();
     let jobs = options.jobs.get().min(plan.tests.len());
+    let collector = match options.coverage.is_some() || plan.share.is_some() {
+        true => Collector::new(&project.config, options.coverage)?,
+        false => Collector::default(),
+    };
     let pool = Pool {
+        collector: Mutex::new(collector),
         project,
         tests: &plan.tests,
         scenarios: plan.scenarios.selection(&plan.tests),
@@ -88,6 +94,11 @@ pub fn record_tests(
     })?;
     if flow.is_continue() {
         let unfired = faults.never_fired(&fired).filter(|_| !plan.is_filtered);
+        let collector = std::mem::take(&mut *pool.collector());
+        let sources = collector.checksum.clone().finalize();
+        let part = plan.share.as_ref().map(|it| it.event(sources, faults.never_fired(&fired)));
+        let coverage = options.coverage.map(|_| collector.events());
+        let unfired = unfired.chain(part).chain(coverage.into_iter().flatten());
         let _ = unfired.chain([Event::Finished { elapsed: started.elapsed() }]).try_for_each(emit);
     }
     Ok(())
@@ -100,8 +111,10 @@ pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Resul
         timeout: SHORTEST_START,
         trace: false,
         timelines: false,
+        coverage: None,
     };
     let pool = Pool {
+        collector: Mutex::default(),
         project,
         tests: &[],
         scenarios,
@@ -153,12 +166,17 @@ struct Pool<'a> {
     options: &'a RunOptions,
     jobs: usize,
     records: bool,
+    collector: Mutex<Collector>,
     waiting: Mutex<VecDeque<usize>>,
 }
 
 impl Pool<'_> {
     fn waiting(&self) -> std::sync::MutexGuard<'_, VecDeque<usize>> {
         self.waiting.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    fn collector(&self) -> std::sync::MutexGuard<'_, Collector> {
+        self.collector.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     /// Batches shrink toward the end, so that workers finish together.
@@ -241,6 +259,7 @@ impl Pool<'_> {
                     batch.pop_front();
                     finished.push(Finished { index, result, fired, tasks });
                 }
+                Ok(Reply::Reached(test, reaches)) => self.collector().add(test, &reaches),
                 Ok(Reply::Ready) => {}
                 Ok(Reply::CannotRun(diagnostics)) => return Err(diagnostics),
                 Err(error) => {

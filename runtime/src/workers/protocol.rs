@@ -33,6 +33,8 @@ pub enum Reply {
         fired: Vec<usize>,
         tasks: Vec<crate::recorder::Encoded>,
     },
+    /// What has run since the last such reply: one test, if that is named. The results follow.
+    Reached(Option<usize>, Vec<crate::coverage::Reach>),
     CannotRun(Vec<Diagnostic>),
 }
 

@@ -8,7 +8,7 @@ use super::protocol::{Batch, Reply, Setup, receive, send};
 use super::{Beacon, platform};
 use crate::engine::Engine;
 use crate::recorder::Rehearser;
-use crate::{OpenRegion, OpenScreens, Project};
+use crate::{CoverageDetail, OpenRegion, OpenScreens, Project};
 
 /// Quick tests' results travel together, but none waits longer than this.
 const LONGEST_DELAY: Duration = Duration::from_millis(20);
@@ -43,6 +43,7 @@ fn serve(
     let beacon = Beacon::open(&setup.beacon)?;
     let engine = Project::load(&setup.config)
         .and_then(|project| Engine::new(project, setup.options.clone(), beacon))
+        .map(Engine::counting_if_asked)
         .and_then(|mut engine| engine.prepare_scenarios(&setup.scenarios).map(|()| engine));
     let mut engine = match engine {
         Ok(engine) => engine,
@@ -60,6 +61,9 @@ fn serve(
     send_now(&mut replies, &Reply::Ready)?;
     // A crash loses unsent results, and running those tests again would repeat what their exits did.
     let delay = if engine.chain.has_native_exits() { Duration::ZERO } else { LONGEST_DELAY };
+    let names_tests = setup.options.coverage == Some(CoverageDetail::SourceAndTests);
+    // No test runs between the sending of counts and of their results, so a test that is run again after a crash is not counted twice.
+    let mut held = Vec::new();
     for batch in batches {
         let mut sent = Instant::now();
         for (index, test) in batch {
@@ -71,18 +75,32 @@ fn serve(
                         _ => Vec::new(),
                     };
                     let fired = engine.chain.take_newly_fired();
-                    send(&mut replies, &Reply::Tested { result, fired, tasks })?;
+                    if names_tests {
+                        send(&mut held, &Reply::Reached(Some(index), engine.take_reaches()))?;
+                    }
+                    send(&mut held, &Reply::Tested { result, fired, tasks })?;
                 }
                 Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
             }
             if sent.elapsed() >= delay {
-                replies.flush()?;
+                release(&mut engine, &mut held, &mut replies)?;
                 sent = Instant::now();
             }
         }
-        replies.flush()?;
+        release(&mut engine, &mut held, &mut replies)?;
     }
     Ok(())
+}
+
+/// Sends the replies that are `held`, after what their tests have reached.
+fn release(engine: &mut Engine, held: &mut Vec<u8>, replies: &mut impl Write) -> io::Result<()> {
+    let reaches = engine.take_reaches();
+    if !reaches.is_empty() {
+        send(replies, &Reply::Reached(None, reaches))?;
+    }
+    replies.write_all(held)?;
+    held.clear();
+    replies.flush()
 }
 
 fn send_now(replies: &mut impl Write, reply: &Reply) -> io::Result<()> {

@@ -4,6 +4,7 @@
 mod agreement;
 mod arithmetic;
 mod control;
+mod counting;
 mod functions;
 mod language;
 mod observing;
