@@ -1,6 +1,6 @@
 // A call's arguments by field: recorded against actual, and who changed what.
 
-import { button, el, fill } from "./dom.js";
+import { button, el, fill, having } from "./dom.js";
 import { writer } from "./finding.js";
 import { counted } from "./format.js";
 import { contrasted, omission, placeLink, table } from "./widgets.js";
@@ -94,6 +94,8 @@ export function argumentTable(all, writes, wanted) {
   const first = rows.filter((row) => chosen.has(row.field));
   if (rows.length === 0) return fill(box, omissions);
   if (first.length === rows.length) return showAll();
-  const more = button("button.more", `Show all ${counted(rows.length, "field")}`, showAll);
+  const more = button("button.more", `Show all ${counted(rows.length, "field")}`, () =>
+    having(showAll(), { tabindex: "-1" }).focus({ preventScroll: true }),
+  );
   return fill(box, fieldTable(first, writes, target), more, omissions);
 }

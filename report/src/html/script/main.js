@@ -52,10 +52,12 @@ function showView() {
   document.title = spelled(`${view.title} · zreplay`);
 }
 
-function navigate() {
-  // A link leaves the filter as it is, unless it names one. Back restores the earlier one.
+/**
+ * A link leaves the filter as it is, unless it names one. Back restores the earlier one.
+ * @param {boolean} isRevisit
+ */
+function followFilter(isRevisit) {
   const [q, verdict] = [route().get("q"), route().get("verdict")];
-  const isRevisit = history.state !== null;
   const wanted = { q: q ?? "", verdict: verdict ?? "" };
   const isOther = wanted.q !== filter.q || wanted.verdict !== filter.verdict;
   if (isOther && (q || verdict || isRevisit)) {
@@ -63,15 +65,27 @@ function navigate() {
     refreshList();
   }
   amendRoute(filter);
+}
+
+function navigate() {
+  const isRevisit = history.state !== null;
+  const scrollers = () => [...panes.querySelectorAll(".entries, main")];
+  followFilter(isRevisit);
+  const before = { title: document.title, scrolls: scrollers().map((it) => it.scrollTop) };
   showView();
+  // A link within a view, as from one line to another, moves nothing that it need not.
+  const isSameView = document.title === before.title;
+  if (isSameView) for (const [at, it] of scrollers().entries()) it.scrollTop = before.scrolls[at];
+  if (isRevisit || !isSameView) main.scrollTop = history.state?.scroll ?? 0;
   markCurrent();
   panes.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest" });
-  main.scrollTop = history.state?.scroll ?? 0;
   const target = main.querySelector(".target");
   if (target instanceof HTMLElement) {
     target.tabIndex = 0;
     target.focus({ preventScroll: true });
-    if (!isRevisit) target.scrollIntoView({ block: "center" });
+    const { top } = target.getBoundingClientRect();
+    const isInSight = top > main.offsetTop && top < 0.7 * innerHeight;
+    if (!isRevisit && !isInSight) target.scrollIntoView({ block: "center" });
   } else if (document.activeElement === document.body) {
     main.focus({ preventScroll: true });
   }
