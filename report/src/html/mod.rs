@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::json;
 use zreplay_events::{
-    Event, FileCoverage, Finding, Profile, ProgramCoverage, Summary, TestResult, Verdict,
+    Event, FileCoverage, Finding, Missed, Profile, ProgramCoverage, Summary, TestResult, Verdict,
 };
 
 use crate::explain::{command, trace_line};
@@ -102,7 +102,11 @@ impl Html {
                 self.index.run_errors.push((name.clone(), finding.clone()));
             }
             Event::Coverage(coverage) => {
-                self.index.programs.clone_from(&coverage.programs);
+                let totals = |it: &ProgramCoverage| ProgramCoverage {
+                    missed: Missed::default(),
+                    ..it.clone()
+                };
+                self.index.programs = coverage.programs.iter().map(totals).collect();
                 self.index.files = coverage.files.iter().map(|file| self.file(file)).collect();
             }
             Event::Profile(profile) => self.index.profile = Some((**profile).clone()),
@@ -175,7 +179,6 @@ impl Html {
     pub fn write(self, out: impl Write) -> io::Result<()> {
         let Summary { calls, assertions, executed, played, not_compared, .. } = &self.summary;
         let totals = json!({
-            "run_errors": self.summary.run_errors,
             "calls": calls,
             "assertions": assertions,
             "executed": executed,

@@ -57,7 +57,7 @@ export function coverageView() {
     title: "Coverage",
     content: [
       heading("Coverage", counted(programs.length, "program"), counted(files.length, "file")),
-      coverageTotals(files),
+      coverageTotals(programs),
       section("Programs, with their copybooks", coverageTable("Program", programs)),
       section("Files", coverageTable("File", files)),
     ],

@@ -84,7 +84,7 @@ function navigate() {
     target.tabIndex = 0;
     target.focus({ preventScroll: true });
     const { top } = target.getBoundingClientRect();
-    const isInSight = top > main.offsetTop && top < 0.7 * innerHeight;
+    const isInSight = top > 0.15 * innerHeight && top < 0.7 * innerHeight;
     if (!isRevisit && !isInSight) target.scrollIntoView({ block: "center" });
   } else if (document.activeElement === document.body) {
     main.focus({ preventScroll: true });

@@ -15,7 +15,8 @@ const wrongTests = worstFirst(tests.filter((test) => test.reason));
 export function outcome() {
   const all = counted(tests.length, "test");
   if (wrongTests.length > 0) return `${figure(wrongTests.length)} of ${all} did not pass`;
-  if (totals.run_errors > 0) return `${counted(totals.run_errors, "error")} outside the tests`;
+  if (run.run_errors.length > 0)
+    return `${counted(run.run_errors.length, "fault")} outside the tests`;
   const passed = tests.filter((test) => test.verdict === "passed").length;
   if (tests.length === 0) return "No test ran";
   return passed < tests.length ? `${figure(passed)} of ${all} passed` : `${all} passed`;
@@ -96,7 +97,7 @@ export function overview() {
       verdictBar(),
       errors.length > 0 && section("Outside the tests", errors),
       wrongTests.length > 0 && section("Where tests went wrong", causes()),
-      run.files.length > 0 && section("Coverage", coverageTotals(run.files)),
+      run.files.length > 0 && section("Coverage", coverageTotals(run.programs)),
       ran && section("What ran", ran),
       leftOut && section("Left out of this page", leftOut, el("p.quiet", advice)),
     ],

@@ -7,13 +7,17 @@ import { counted, figure } from "./format.js";
 import { link, route } from "./route.js";
 import { facts, heading, omission, testLink } from "./widgets.js";
 
-/** @import {Branch, Line, Source, Test, View} from "./types.js" */
-/** @typedef {{line?: Line, branches: Branch[], wrong: Test[]}} LineFacts */
+/** @import {Branch, Line, Paragraph, Source, Test, View} from "./types.js" */
+/** @typedef {{line?: Line, paragraph?: Paragraph, branches: Branch[], wrong: Test[]}} LineFacts */
 
 /** The browser lays out only the blocks that are in sight. */
 const BLOCK_LINES = 100;
 const MOST_TESTS_NAMED = 20;
-const LINE_MARKS = { plain: "", reached: "", partial: "◐", missed: "✕" };
+
+/** @param {number} hits */
+function tally(hits) {
+  return hits > 0 ? `${figure(hits)}×` : "never";
+}
 
 /** @param {string} text */
 function highlighted(text) {
@@ -22,8 +26,13 @@ function highlighted(text) {
 }
 
 /** @param {LineFacts} it */
-function lineState({ line, branches }) {
-  const hits = [...(line?.hits ?? []), ...branches.map((branch) => branch.hits)];
+function countsOn({ line, paragraph, branches }) {
+  const others = paragraph ? [paragraph, ...branches] : branches;
+  return [...(line?.hits ?? []), ...others.map((it) => it.hits)];
+}
+
+/** @param {number[]} hits */
+function lineState(hits) {
   if (hits.length === 0) return "plain";
   if (hits.every((count) => count > 0)) return "reached";
   return hits.some((count) => count > 0) ? "partial" : "missed";
@@ -60,21 +69,22 @@ function linePanel({ line, branches, wrong }) {
  * @param {LineFacts} it
  */
 function sourceLine(path, number, text, it) {
-  const state = lineState(it);
+  const counts = countsOn(it);
+  const state = lineState(counts);
   const untaken = state === "partial" ? it.branches.filter((branch) => branch.hits === 0) : [];
-  const hits = it.line?.hits[0] ?? it.branches[0]?.hits;
+  const hits = counts.at(0);
   const gutter = link(
     "a.gutter",
     { source: path, line: number },
     el("span.line-number", String(number)),
-    el("span.hits", hits !== undefined && `${figure(hits)}×`),
-    el("span.state", LINE_MARKS[state]),
+    el("span.hits", hits !== undefined && tally(hits)),
+    el("span.state", state === "partial" && "◐"),
   );
   if (state === "plain") gutter.tabIndex = -1;
   return el(
     `div.line.${state}`,
     gutter,
-    el("code", highlighted(text.trimEnd())),
+    el(it.paragraph ? "code.label" : "code", highlighted(text.trimEnd())),
     untaken.length > 0 && el("span.tag", `never: ${untaken.map((it) => it.label).join(", ")}`),
     it.wrong.length > 0 && el("span.tag.failed", `${counted(it.wrong.length, "test")} went wrong`),
   );
@@ -84,6 +94,7 @@ function sourceLine(path, number, text, it) {
 function listing({ path, rows, ...source }) {
   const wanted = Number(route().get("line"));
   const lines = new Map(source.lines.map((line) => [line.line, line]));
+  const paragraphs = new Map(source.paragraphs.map((it) => [it.line, it]));
   const branches = grouped(source.branches, (branch) => branch.line);
   const wrongHere = tests.filter((test) => test.reason?.place?.[0] === path);
   const wrong = grouped(wrongHere, (test) => test.reason?.place?.[1]);
@@ -92,6 +103,7 @@ function listing({ path, rows, ...source }) {
     const number = at + 1;
     const it = {
       line: lines.get(number),
+      paragraph: paragraphs.get(number),
       branches: branches.get(number) ?? [],
       wrong: wrong.get(number) ?? [],
     };
@@ -119,7 +131,7 @@ function outline({ path, paragraphs }) {
       hits > 0 ? "a.paragraph" : "a.paragraph.missed",
       { source: path, line },
       el("span.name", name),
-      el("span.hits", hits > 0 ? `${figure(hits)}×` : "never"),
+      el("span.hits", tally(hits)),
     );
     return paragraph === current ? having(row, { "aria-current": "location" }) : row;
   });
@@ -134,7 +146,10 @@ function outline({ path, paragraphs }) {
 export function sourceView(path) {
   const [file, source] = [files.get(path), sourceOf(path)];
   if (!file) return undefined;
-  const legend = ["✕ never ran", "◐ ran in part", "choose a line's number for its tests"];
+  const legend = [
+    "◐ marks a statement or a branch that never ran",
+    "a line's number opens its tests",
+  ];
   return {
     tab: "coverage",
     title: path,

@@ -26,7 +26,6 @@
 
 /**
  * @typedef {object} Totals
- * @property {number} run_errors Those that no test's failure may explain.
  * @property {number} calls
  * @property {number} assertions
  * @property {string[]} executed

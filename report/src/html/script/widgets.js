@@ -151,7 +151,7 @@ export function bar(share) {
 
 /** @param {Reached} it */
 export function gauge(it) {
-  if (it.of === 0) return el("span.quiet", "none");
+  if (it.of === 0) return el("span.gauge.quiet", el("b", "none"));
   const counts = el("span.quiet", `${figure(it.reached)}/${figure(it.of)}`);
   return el("span.gauge", el("b", percent(it)), bar(it.reached / it.of), counts);
 }
