@@ -16,6 +16,7 @@ type Benchmark = (&'static str, fn(&Bench));
 const BENCHMARKS: &[Benchmark] = &[
     ("one-task", replay::one_task),
     ("many-tasks", replay::many_tasks),
+    ("timelines", replay::timelines),
     ("calls", calls::calls),
     ("suite", scenarios::suite),
     ("iteration", scenarios::iteration),

@@ -22,6 +22,13 @@ pub fn many_tasks(bench: &Bench) {
     bench.report("10,000 tasks, one worker", &replay(10_000, 1, 9), None);
 }
 
+pub fn timelines(bench: &Bench) {
+    for options in [&[][..], &["--json", "e.json"], &["--json", "e.json", "--trace"]] {
+        let what = format!("100,000 tasks {}", options.join(" "));
+        bench.report(&what, &replay_with(options, 100_000, 2, 3), None);
+    }
+}
+
 /// The programs are copies, which a benchmark may change.
 pub fn project(tasks: usize) -> TempDir {
     let folder = TempDir::new().unwrap();
@@ -43,8 +50,12 @@ pub fn project(tasks: usize) -> TempDir {
 }
 
 fn replay(tasks: usize, workers: usize, runs: usize) -> Times {
+    replay_with(&[], tasks, workers, runs)
+}
+
+fn replay_with(options: &[&str], tasks: usize, workers: usize, runs: usize) -> Times {
     let folder = project(tasks);
     let mut command = zreplay();
-    command.args(["test", "--jobs", &workers.to_string()]).current_dir(&folder);
+    command.args(["test", "--jobs", &workers.to_string()]).args(options).current_dir(&folder);
     time(&mut command, runs, &format!(": {tasks} passed"))
 }

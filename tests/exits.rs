@@ -178,6 +178,22 @@ fn an_exit_that_never_fired_is_an_error_of_an_unfiltered_run() {
 }
 
 #[test]
+fn a_test_that_went_wrong_explains_an_exit_that_never_fired() {
+    let broken = || inquiry::project("INQUIRY", [42]).edit("INQUIRY.cbl", "CA-ID TO", "43 TO");
+    let project = broken().exits("unfired");
+    let run = project.zreplay(&["test", "--junit", "junit.xml"]).status(4);
+    run.says(["update_is_checked", "never fired", "\"r.plbck task 1\" did not pass"])
+        .never_says("optional");
+    assert!(!project.read("junit.xml").contains("<error"));
+
+    // A test that the exit does not apply to explains nothing.
+    let project =
+        broken().exits("unfired").edit("zreplay.xml", "moduleName", "tests='* 2' moduleName");
+    let project = project.tasks([42, 43].map(|id| inquiry::task("INQUIRY", id)));
+    project.test().status(8).says(["optional"]);
+}
+
+#[test]
 fn a_misspelt_exit_stops_the_run_and_the_nearest_name_is_offered() {
     let project = inquiry::project("INQUIRY", [42]).exits("misspelt");
     project.test().could_not_start().says_in_order(["DB2_OUTP_SELCET", "DB2_OUTP_SELECT"]);

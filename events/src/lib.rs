@@ -35,6 +35,7 @@ pub use summary::Summary;
 /// Tests arrive in the order in which they were planned, whatever the number of workers.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "events are passed on one at a time")]
 pub enum Event {
     Started {
         tests: usize,

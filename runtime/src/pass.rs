@@ -52,6 +52,7 @@ pub struct Activation {
     pub handlers: Handlers,
 }
 
+#[allow(clippy::large_enum_variant, reason = "only what goes wrong is noted")]
 pub enum Note {
     /// The finding's location is worked out only if it is shown.
     Finding(Finding, Option<Spot>),

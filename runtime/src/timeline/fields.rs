@@ -147,8 +147,8 @@ impl Splitter {
         };
         let is_news = |at: usize| store.before[at] != store.after[at] && !is_in_an_argument(at);
         for slot in slots.iter().filter(|slot| slot.bytes.clone().any(is_news)) {
-            let [before, after] = [&store.before, &store.after]
-                .map(|bytes| slot.show(bytes, step.codepage).unwrap_or_default());
+            let sides = [&store.before, &store.after].map(|bytes| &bytes[slot.bytes.clone()]);
+            let [before, after] = texts(&slot.kind, sides, step.codepage);
             add(slot.field(), before, after);
         }
     }
@@ -176,6 +176,15 @@ impl Splitter {
                 let bytes = field.bytes.start.saturating_sub(view.start) as usize
                     ..len.min((field.bytes.end - view.start) as usize);
                 let item = &view.layout[field.item];
+                // A table of single characters, as a COMMAREA of any length is declared, reads better as one text.
+                if let (Some(occurs), 1, [1]) = (item.occurs, item.len, &field.subscripts[..])
+                    && item.kind == Kind::TEXT
+                {
+                    at = len.min(bytes.start + occurs.max as usize);
+                    let name = view.layout.name(field.item).into();
+                    slots.push(Slot { name, ..undivided(bytes.start..at, Kind::TEXT) });
+                    continue;
+                }
                 let is_whole = item.len as usize == bytes.len() && !field.slack;
                 at = bytes.end;
                 slots.push(Slot {
@@ -218,6 +227,16 @@ fn text(kind: &Kind, bytes: &[u8], codepage: CodePage) -> String {
     }
 }
 
+/// The two sides of a change. Long ones are shown from where they part.
+fn texts(kind: &Kind, sides: [&[u8]; 2], codepage: CodePage) -> [String; 2] {
+    let first = sides[0].iter().zip(sides[1]).position(|(before, after)| before != after);
+    sides.map(|side| match first {
+        // A national character has two bytes.
+        Some(first @ WIDEST_VALUE..) => format!("…{}", text(kind, &side[first & !1..], codepage)),
+        _ => text(kind, side, codepage),
+    })
+}
+
 fn is_about(mismatch: &Mismatch, value: &Value) -> bool {
     mismatch.comparison.is_result == value.is_output
         && value.recorded.as_ref().is_some_and(|it| it.key == mismatch.comparison.key)
@@ -245,8 +264,9 @@ fn changes_to(slot: &Slot, value: &Value, now: &[u8], step: &RawStep) -> Vec<Cha
         if bytes.clone().any(|at| before.get(stored(at)) != after.get(stored(at))) {
             let [before, after] = [before, after].map(|side| {
                 let byte = |at: usize| *side.get(stored(at)).unwrap_or(&now[at]);
-                text(&slot.kind, &bytes.clone().map(byte).collect::<Vec<_>>(), step.codepage)
+                bytes.clone().map(byte).collect::<Vec<_>>()
             });
+            let [before, after] = texts(&slot.kind, [&before, &after], step.codepage);
             add_change(&mut changes, &change.author, before, after);
         }
     }
