@@ -16,6 +16,7 @@ mod endings;
 mod example;
 mod exits;
 mod families;
+mod findings;
 mod fragments;
 mod gaps;
 mod ibm_recordings;

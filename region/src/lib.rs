@@ -63,9 +63,7 @@ struct Shared {
 impl Region {
     pub fn open(config: &Config, notify: Notify) -> Result<Self, String> {
         let (settings, csd) = (&config.region, Csd::read(&config.region.csd)?);
-        let defined = csd.all("TRANSACTION").rev();
-        let defined = defined.filter_map(|it| Some((it.name.clone(), it.get("PROGRAM")?.into())));
-        let transactions = settings.transactions.iter().cloned().chain(defined).collect();
+        let transactions = programs_of_transactions(config, &csd);
         let codepage = config.sources.first().map(|it| it.codepage).unwrap_or_default();
         let ims = ims::Catalog::read(settings)?;
         let sql = sql::open(settings, codepage)?;
@@ -163,4 +161,15 @@ fn find_data_set(data_sets: &[DataSet], csd: &Csd, file: &str) -> Option<(usize,
         let name = csd.find("FILE", file)?.get("DSNAME")?;
         find(&|path| path.name == name)
     })
+}
+
+/// Each transaction's identifier and program. The first of an identifier counts.
+pub fn transactions(config: &Config) -> Result<Vec<(String, String)>, String> {
+    Ok(programs_of_transactions(config, &Csd::read(&config.region.csd)?))
+}
+
+fn programs_of_transactions(config: &Config, csd: &Csd) -> Vec<(String, String)> {
+    let defined = csd.all("TRANSACTION").rev();
+    let defined = defined.filter_map(|it| Some((it.name.clone(), it.get("PROGRAM")?.into())));
+    config.region.transactions.iter().cloned().chain(defined).collect()
 }

@@ -1,4 +1,4 @@
-//! Compiles files for their errors alone, on every core.
+//! Compiles files for their errors and to be examined, on every core.
 
 use std::num::NonZero;
 use std::path::Path;
@@ -15,7 +15,11 @@ use crate::workers::STACK_BYTES;
 use crate::{Diagnostics, diagnostic};
 
 /// Each file's errors, in order. A file comes with the index of its source. An error that several share is told once.
-pub fn check(config: &Config, files: &[(&Path, usize)]) -> Result<Vec<Checked>, Diagnostics> {
+pub fn check<T: Send>(
+    config: &Config,
+    files: &[(&Path, usize)],
+    examine: impl Fn(&Module) -> T + Sync,
+) -> Result<Vec<Checked<T>>, Diagnostics> {
     let next = AtomicUsize::new(0);
     let work = || {
         let mut compilers: Vec<Option<Compiler>> = config.sources.iter().map(|_| None).collect();
@@ -27,7 +31,10 @@ pub fn check(config: &Config, files: &[(&Path, usize)]) -> Result<Vec<Checked>, 
                 Some(compiler) => compiler,
                 empty => empty.insert(compiler_for(&config.sources[source])?),
             };
-            found.push((index, compiler.compile_file(path).err().map(diagnostics)));
+            found.push((
+                index,
+                compiler.compile_file(path).map(|module| examine(&module)).map_err(diagnostics),
+            ));
         }
     };
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -48,9 +55,11 @@ pub fn check(config: &Config, files: &[(&Path, usize)]) -> Result<Vec<Checked>, 
     found.sort_by_key(|file| file.0);
     let mut told = FxHashSet::default();
     let mut is_new = |error: &Diagnostic| told.insert(error.clone());
-    let checked = |(_, errors): (_, Option<Diagnostics>)| Checked {
-        compiles: errors.is_none(),
-        errors: errors.into_iter().flatten().filter(&mut is_new).collect(),
+    let checked = |(_, outcome): (_, Result<T, Diagnostics>)| match outcome {
+        Ok(examined) => Checked { examined: Some(examined), errors: Vec::new() },
+        Err(errors) => {
+            Checked { examined: None, errors: errors.into_iter().filter(&mut is_new).collect() }
+        }
     };
     Ok(found.into_iter().map(checked).collect())
 }
@@ -82,7 +91,8 @@ pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Resul
     })
 }
 
-pub struct Checked {
-    pub compiles: bool,
+pub struct Checked<T> {
+    /// `None` if it does not compile.
+    pub examined: Option<T>,
     pub errors: Diagnostics,
 }

@@ -20,6 +20,8 @@ pub struct Module {
     pub layout: Layout,
     /// Where each item's record starts, by [`ItemId`].
     pub records: Vec<Storage>,
+    /// Where each item is declared, by [`ItemId`]. A scenario's module lacks those of its hosts.
+    pub declarations: Vec<Position>,
     pub static_len: u32,
     pub bases: Vec<Base>,
     pub files: Vec<File>,

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use zreplay_analysis::bytes::{self, Bytes, Span, shares_storage};
 use zreplay_data::{ItemId, Kind, Layout};
 use zreplay_ir::{Module, Op, ParagraphId, Place, SiteId, StatementId, Usage};
 
 use super::Extent;
-use super::bytes::{self, Bytes, Span};
-use super::flow::Flow;
 
 /// Of a fragment and all that it PERFORMs. Every list is in source order, and items are named elementary ones.
 #[derive(Debug, Default)]
@@ -46,7 +45,7 @@ pub enum Exit {
 
 impl Extent {
     pub fn analyse(&self, module: &Module) -> Analysis {
-        let flow = Flow::of(self, module);
+        let flow = self.flow(module);
         let mut analysis = Analysis { can_finish: flow.at_end.is_some(), ..Analysis::default() };
         let (mut reads, mut writes, mut written) =
             (BTreeSet::new(), BTreeSet::new(), Bytes::default());
@@ -128,30 +127,6 @@ pub(super) fn paragraph_at(module: &Module, at: usize) -> ParagraphId {
 
 pub(super) fn is_field(layout: &Layout, id: ItemId) -> bool {
     layout[id].kind != Kind::Group && layout[id].name.is_some()
-}
-
-/// The columns of one table lie among each other, but share nothing.
-fn shares_storage(module: &Module, a: ItemId, b: ItemId) -> bool {
-    let layout = &module.layout;
-    let tables = layout.tables_of(b);
-    let is_in_one_table = layout.tables_of(a).iter().any(|table| tables.contains(table));
-    // Within an element of the innermost table that both are in.
-    let span = |id: ItemId, other: ItemId| {
-        let own =
-            layout.ancestry(id).take_while(|it| layout.ancestry(other).all(|above| above != *it));
-        let further = own.filter_map(|it| {
-            Some(
-                u64::from(layout[it].occurs.as_ref()?.max.saturating_sub(1))
-                    * u64::from(layout[it].len),
-            )
-        });
-        let start = u64::from(layout[id].offset);
-        start..start + u64::from(layout[id].len) + further.sum::<u64>()
-    };
-    match is_in_one_table {
-        true => bytes::common(&span(a, b), &span(b, a)).is_some(),
-        false => bytes::common(&bytes::of_item(module, a), &bytes::of_item(module, b)).is_some(),
-    }
 }
 
 /// The fields that make up a place, with their bytes within it. A group of nothing but FILLER is its own field.

@@ -1,9 +1,9 @@
 //! Marks the fragments of an application test, which may overlap.
 
+use zreplay_analysis::Flow;
 use zreplay_ir::{Instruction, Module, Op};
 
 use super::Extent;
-use super::flow::Flow;
 use super::marks::{label, redirect};
 
 /// Lower ids are those of a fragment that is itself under test.
@@ -17,7 +17,7 @@ pub fn kept_mark(id: u32) -> Option<(usize, bool)> {
 /// Marks the start and the end of each, and every way out of it.
 pub fn mark_kept(extents: &[Extent], module: &mut Module) {
     let with_ids = || (FIRST_ID..).step_by(2).zip(extents);
-    let flows: Vec<_> = extents.iter().map(|extent| Flow::of(extent, module)).collect();
+    let flows: Vec<_> = extents.iter().map(|extent| extent.flow(module)).collect();
     for at in 0..module.code.len() {
         let (op, statement) = (module.code[at].op.clone(), module.code[at].statement);
         let is_handler = matches!(op, Op::Call(_));

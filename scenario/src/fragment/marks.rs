@@ -2,12 +2,12 @@
 //!
 //! A mark is a request, so the program stops there as it does at any call.
 
+use zreplay_analysis::Flow;
 use zreplay_calls::system;
 use zreplay_ir::{CallSite, Detail, Instruction, Label, Module, Op, Request, SiteId, StatementId};
 
 use super::Extent;
 use super::analysis::paragraph_at;
-use super::flow::Flow;
 
 /// The ids of the marks' requests. That of a way out has where it leads to as its resource.
 pub const ENTERED: u32 = 0;
@@ -17,7 +17,7 @@ pub const LEFT: u32 = 2;
 impl Extent {
     /// Marks the fragment so that it can be run alone, from the label that is returned.
     pub fn mark_alone(&self, module: &mut Module) -> Label {
-        self.mark_ways_out(module, &Flow::of(self, module));
+        self.mark_ways_out(module, &self.flow(module));
         let statement = module.code[self.code.start].statement;
         let Some((first, last)) = self.paragraphs else {
             self.insert(module, self.code.end, ENDED);
@@ -35,7 +35,7 @@ impl Extent {
 
     /// Marks each pass that the whole program makes through the fragment.
     pub fn mark_passes(&self, module: &mut Module) {
-        self.mark_ways_out(module, &Flow::of(self, module));
+        self.mark_ways_out(module, &self.flow(module));
         self.insert(module, self.code.end, ENDED);
         self.insert(module, self.code.start, ENTERED);
     }

@@ -1,8 +1,6 @@
 //! Finds a fragment in a compiled program. `analysis` says what it does, and `marks` lets it be run and watched.
 
 mod analysis;
-mod bytes;
-mod flow;
 mod kept;
 mod listing;
 mod marks;
@@ -10,6 +8,7 @@ mod starter;
 
 use std::ops::Range;
 
+use zreplay_analysis::Flow;
 use zreplay_ir::{Instruction, Module, Op, ParagraphId, ProgramId};
 
 pub use analysis::{Analysis, Exit, touching};
@@ -165,7 +164,7 @@ fn lines(module: &Module, first: u32, last: u32) -> Result<Extent, String> {
     let paragraph = statement(&code[0]).paragraph;
     let program = module.paragraphs[paragraph.index()].program;
     let extent = Extent { program, code: start..end + 1, paragraphs: None };
-    if flow::Flow::of(&extent, module).performs_its_end {
+    if extent.flow(module).performs_its_end {
         return Err(format!(
             "lines {first} to {last} PERFORM the paragraph that they end in, so where they end is ambiguous"
         ));
@@ -190,7 +189,7 @@ impl Extent {
             ));
         }
         match self.paragraphs {
-            Some((_, last)) if flow::Flow::of(self, module).performs_its_end => Err(format!(
+            Some((_, last)) if self.flow(module).performs_its_end => Err(format!(
                 "this fragment PERFORMs {}, which it ends with, so where a pass ends is ambiguous",
                 name(last)
             )),
@@ -199,6 +198,10 @@ impl Extent {
     }
 
     /// Whether control is still within it, or has just finished it, at this index of the module's code.
+    fn flow(&self, module: &Module) -> Flow {
+        Flow::of(module, self.program, &self.code)
+    }
+
     fn holds(&self, at: usize) -> bool {
         (self.code.start..=self.code.end).contains(&at)
     }

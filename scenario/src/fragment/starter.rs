@@ -1,11 +1,11 @@
 //! Writes a test for a fragment that runs as it is, and fails until someone has gone over it.
 
+use zreplay_analysis::bytes::{self, Bytes};
 use zreplay_calls::{ArgKey, Direction};
 use zreplay_data::{ItemId, Kind};
 use zreplay_ir::{Base, BaseId, CallSite, Passing, Storage};
 
 use super::analysis::fields_in;
-use super::bytes::{self, Bytes};
 use super::listing::{Listing, needs_answer, reads_in_sequence};
 
 pub const STARTER_HEADING: &str = "\

@@ -276,6 +276,8 @@ impl<'t> Declarer<'_, 't> {
             kind: Kind::Group,
         });
         self.module.records.push(Storage::Static(0));
+        self.module.declarations.resize(id.0 as usize, Default::default());
+        self.module.declarations.push(entry.span.position());
         self.scope.facts.push(Facts {
             name: entry.name,
             end: id.0 + 1,

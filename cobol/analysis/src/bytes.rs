@@ -63,13 +63,38 @@ pub fn common(a: &Span, b: &Span) -> Option<Span> {
     Some(a.start.max(b.start)..a.end.min(b.end)).filter(|span| !span.is_empty())
 }
 
+/// The columns of one table lie among each other, but share nothing.
+pub fn shares_storage(module: &Module, a: ItemId, b: ItemId) -> bool {
+    let layout = &module.layout;
+    let tables = layout.tables_of(b);
+    let is_in_one_table = layout.tables_of(a).iter().any(|table| tables.contains(table));
+    // Within an element of the innermost table that both are in.
+    let span = |id: ItemId, other: ItemId| {
+        let own =
+            layout.ancestry(id).take_while(|it| layout.ancestry(other).all(|above| above != *it));
+        let further = own.filter_map(|it| {
+            Some(
+                u64::from(layout[it].occurs.as_ref()?.max.saturating_sub(1))
+                    * u64::from(layout[it].len),
+            )
+        });
+        let start = u64::from(layout[id].offset);
+        start..start + u64::from(layout[id].len) + further.sum::<u64>()
+    };
+    match is_in_one_table {
+        true => common(&span(a, b), &span(b, a)).is_some(),
+        false => common(&of_item(module, a), &of_item(module, b)).is_some(),
+    }
+}
+
 /// In order, and none touches the next.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bytes(Vec<Span>);
 
 impl FromIterator<Span> for Bytes {
     fn from_iter<T: IntoIterator<Item = Span>>(spans: T) -> Self {
-        let mut all = Self::default();
+        let (mut all, mut spans) = (Self::default(), Vec::from_iter(spans));
+        spans.sort_by_key(|span| span.start);
         spans.into_iter().for_each(|span| all.add(span));
         all
     }

@@ -3,12 +3,12 @@
 //! Conditions are not evaluated, so a path may be one that no data takes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use zreplay_calls::Subsystem;
-use zreplay_ir::{Label, Module, Op, ParagraphId, Place, Usage};
+use zreplay_ir::{Label, Module, Op, ParagraphId, Place, ProgramId, Usage};
 
-use super::Extent;
-use super::bytes::{self, Bytes, Span};
+use crate::bytes::{self, Bytes, Span};
 
 /// The fragment itself, or a range that is PERFORMed.
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub struct Flow {
 
 struct Follower<'a> {
     module: &'a Module,
-    extent: &'a Extent,
+    fragment: &'a Range<usize>,
     routines: Vec<Routine>,
     by_paragraphs: HashMap<(ParagraphId, ParagraphId), usize>,
     pending: BTreeSet<(usize, usize)>,
@@ -47,15 +47,16 @@ struct Follower<'a> {
 }
 
 impl Flow {
-    pub fn of(extent: &Extent, module: &Module) -> Self {
+    /// Control that reaches the end of `fragment`, a range of the code, has finished it.
+    pub fn of(module: &Module, program: ProgramId, fragment: &Range<usize>) -> Self {
         let is_response = |id: &zreplay_data::ItemId| {
             matches!(module.layout.name(*id), "EIBRESP" | "EIBRESP2" | "EIBRCODE" | "EIBFN")
         };
-        let items = module.programs[extent.program.index()].items.clone().map(zreplay_data::ItemId);
-        let (start, end) = (extent.code.start, extent.code.end);
+        let items = module.programs[program.index()].items.clone().map(zreplay_data::ItemId);
+        let (start, end) = (fragment.start, fragment.end);
         let mut follower = Follower {
             module,
-            extent,
+            fragment,
             routines: vec![Routine { start, end, ..Routine::default() }],
             by_paragraphs: HashMap::new(),
             pending: BTreeSet::new(),
@@ -86,7 +87,7 @@ impl Follower<'_> {
                 self.pending.extend(&own.callers);
             }
             return;
-        } else if at == self.extent.code.end && !(own.start..own.end).contains(&at) {
+        } else if at == self.fragment.end && !(own.start..own.end).contains(&at) {
             return;
         }
         let Some(op) = module.code.get(at).map(|it| &it.op) else { return };
@@ -139,22 +140,22 @@ impl Follower<'_> {
 
     /// A PERFORMed range may jump out of itself, as long as control can come back to its end.
     fn stays(&mut self, routine: usize, target: usize) -> bool {
-        let (module, extent, Routine { start, end, .. }) =
-            (self.module, self.extent, &self.routines[routine]);
+        let (module, fragment, Routine { start, end, .. }) =
+            (self.module, self.fragment, &self.routines[routine]);
         let search = || {
             let (mut seen, mut pending) = (HashSet::new(), vec![target]);
             while let Some(at) = pending.pop() {
                 if at == *end {
                     return true;
                 }
-                let is_new = at != extent.code.end && seen.insert(at);
+                let is_new = at != fragment.end && seen.insert(at);
                 let Some(instruction) = module.code.get(at).filter(|_| is_new) else { continue };
                 pending.extend(instruction.op.targets().iter().map(|label| module.at(*label)));
                 pending.extend(instruction.op.goes_on(module).then_some(at + 1));
             }
             false
         };
-        extent.holds(target)
+        (fragment.start..=fragment.end).contains(&target)
             || (*start..=*end).contains(&target)
             || routine != 0 && *self.comes_back.entry((routine, target)).or_insert_with(search)
     }
@@ -185,7 +186,7 @@ impl Follower<'_> {
                 }
             }
         }
-        let end = self.extent.code.end;
+        let end = self.fragment.end;
         let passes_end = |routine: &Routine| {
             (routine.start..=routine.end).contains(&end) && routine.before.contains_key(&end)
         };
