@@ -11,6 +11,8 @@ use crate::Survey;
 use crate::accesses::argument;
 use crate::bytes::{self, Span};
 
+/// Keeps the time linear, since each word's worth of them takes a pass over the code.
+const MAX_STATUSES: usize = 1024;
 /// No status is longer.
 const MAX_LEN: u64 = sql::sqlca::LEN as u64;
 
@@ -49,8 +51,11 @@ pub fn find(survey: &Survey) -> Vec<Finding> {
         |(at, site): (usize, &CallSite)| outcome(survey, at, site, &eibs[site.program.index()]);
     let mut outcomes: Vec<Outcome> = survey.sites().filter_map(outcome).collect();
     let mut statuses: Vec<Status> = outcomes.iter().flat_map(|it| &it.statuses).copied().collect();
-    statuses.sort();
+    statuses.sort_by_key(|status| (!status.is_in_eib, *status));
     statuses.dedup();
+    statuses.truncate(MAX_STATUSES);
+    statuses.sort();
+    outcomes.retain(|it| it.statuses.iter().all(|status| statuses.binary_search(status).is_ok()));
 
     let graph = Graph::of(survey);
     for statuses in statuses.chunks(Set::BITS as usize) {
