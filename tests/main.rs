@@ -38,5 +38,6 @@ mod subsystems;
 mod support;
 mod tables;
 mod timeline;
+mod watching;
 mod what_ifs;
 mod zos;

@@ -58,6 +58,9 @@ pub struct TestResult {
     pub trace: Vec<TraceLine>,
     /// What is worth knowing whatever the verdict: why it was skipped, or where a fragment was left.
     pub remarks: Vec<String>,
+    /// Faults that the program got away with, and that do not count in the verdict.
+    #[serde(default)]
+    pub warnings: Vec<Finding>,
     pub iteration: Option<Iteration>,
     /// If timelines were asked for, and this one was kept.
     pub timeline: Option<Box<crate::timeline::Timeline>>,
@@ -104,9 +107,14 @@ pub struct Finding {
 pub struct LastWrite {
     /// As the finding spells it.
     pub field: String,
-    /// `MOVE`, `SELECT on CUSTOMER`, an exit's name, or that nothing set it.
+    /// `MOVE`, `SELECT on CUSTOMER`, an exit's name, or [`Self::NOTHING`].
     pub by: String,
     pub location: Option<Location>,
+}
+
+impl LastWrite {
+    /// What `by` is for a field that is as its storage was first given to it.
+    pub const NOTHING: &str = "nothing";
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Totals over a run's events, and the exit status that follows from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Event, TestResult, Verdict};
 
@@ -23,6 +23,8 @@ pub struct Summary {
     pub executed: BTreeSet<String>,
     pub played: BTreeSet<String>,
     pub not_compared: BTreeSet<String>,
+    /// By file and line: the first warning's headline, and how many tests had one there.
+    pub warnings: BTreeMap<(String, u32), (String, usize)>,
 }
 
 impl Summary {
@@ -57,6 +59,11 @@ impl Summary {
         self.with_effects += usize::from(test.had_effects);
         self.with_accepted_gaps += usize::from(test.gaps.iter().any(|gap| gap.accepted));
         self.with_accepted_changes += usize::from(test.has_accepted_changes);
+        for warning in &test.warnings {
+            let place = warning.location.as_ref().map(|it| (it.path.clone(), it.line));
+            let known = self.warnings.entry(place.unwrap_or_default());
+            known.or_insert_with(|| (warning.headline.clone(), 0)).1 += 1;
+        }
         self.calls += test.calls;
         self.assertions += test.assertions;
         for (known, names) in [

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use zreplay_events::{Finding, FindingKind, TestResult, TraceLine};
+use zreplay_events::{Finding, FindingKind, LastWrite, Location, TestResult, TraceLine};
 
 /// Lines for a test's findings and what-ifs. Effects that assertions have judged get one line each.
 pub fn explanation(test: &TestResult) -> Vec<String> {
@@ -14,6 +14,12 @@ pub fn explanation(test: &TestResult) -> Vec<String> {
             lines.push(String::new());
         }
         lines.extend(finding_lines(finding));
+    }
+    for warning in &test.warnings {
+        let mut warning = finding_lines(warning);
+        warning[0].insert_str(0, "warning: ");
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.append(&mut warning);
     }
     lines.extend(test.remarks.iter().cloned());
     lines.extend(test.what_ifs.iter().map(|change| format!("what-if: {change}")));
@@ -32,19 +38,58 @@ pub fn finding_lines(finding: &Finding) -> Vec<String> {
     };
     let mut lines = vec![format!("{prefix}{}", finding.headline)];
     if let Some(location) = &finding.location {
-        let paragraph = if location.paragraph.is_empty() {
-            String::new()
-        } else {
-            format!(", in {}", location.paragraph)
-        };
-        lines.push(format!(" --> {location}{paragraph}"));
-        lines.push(format!("{:>3} | {}", location.line, location.text));
+        lines.extend([format!(" --> {}", place(location)), excerpt(location)]);
     }
     lines.extend(finding.details.iter().flat_map(|detail| detail.lines().map(str::to_owned)));
     if !finding.differences.is_empty() {
         lines.push(String::new());
         let before = if finding.kind == FindingKind::Failure { "expected" } else { "recorded" };
         lines.extend(crate::table::differences([before, "now"], &finding.differences));
+    }
+    lines.extend((!finding.last_writes.is_empty()).then(String::new));
+    lines.extend(last_write_lines(&finding.last_writes));
+    for entry in &finding.stack {
+        lines.push(match &entry.location {
+            Some(location) => format!("from {} at {}", entry.what, place(location)),
+            None => entry.what.clone(),
+        });
+    }
+    lines
+}
+
+fn place(location: &Location) -> String {
+    match &*location.paragraph {
+        "" => location.to_string(),
+        paragraph => format!("{location}, in {paragraph}"),
+    }
+}
+
+fn excerpt(location: &Location) -> String {
+    format!("{:>3} | {}", location.line, location.text)
+}
+
+/// Neighbours that have one writer share its lines.
+fn last_write_lines(writes: &[LastWrite]) -> Vec<String> {
+    const NAMED: usize = 4;
+    let writer = |it: &LastWrite| (it.by.clone(), it.location.as_ref().map(Location::to_string));
+    let mut lines = Vec::new();
+    for group in writes.chunk_by(|a, b| writer(a) == writer(b)) {
+        let mut names: Vec<_> = group.iter().take(NAMED).map(|it| it.field.clone()).collect();
+        names.extend((group.len() > NAMED).then(|| format!("{} more", group.len() - NAMED)));
+        let last = names.pop().unwrap_or_default();
+        let fields = match names.is_empty() {
+            true => format!("{last} was"),
+            false => format!("{} and {last} were", names.join(", ")),
+        };
+        match (&*group[0].by, &group[0].location) {
+            (LastWrite::NOTHING, _) => {
+                lines.push(format!("{fields} never set, but for any VALUE clause"))
+            }
+            (by, None) => lines.push(format!("{fields} last set by {by}")),
+            (by, Some(at)) => {
+                lines.extend([format!("{fields} last set by {by} at {}", place(at)), excerpt(at)])
+            }
+        }
     }
     lines
 }

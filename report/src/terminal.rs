@@ -12,6 +12,7 @@ use crate::iterations::Iterations;
 
 /// Beyond this many tests, those that pass are only counted.
 const MOST_PASSES_LISTED: usize = 100;
+const MOST_WARNINGS: usize = 20;
 
 pub struct Terminal<W> {
     out: W,
@@ -60,7 +61,11 @@ impl<W: Write> Terminal<W> {
             Event::Coverage(coverage) => {
                 writeln!(self.out, "\n{}\n", crate::coverage::table(coverage).join("\n"))?
             }
-            Event::Part(_) | Event::Profile(_) => {}
+            Event::Part(_) => {}
+            Event::Profile(profile) => {
+                writeln!(self.out)?;
+                self.body([crate::profile_lines(profile), vec![String::new()]].concat())?
+            }
             Event::Finished { elapsed } => self.summary(summary, *elapsed)?,
         }
         self.out.flush()
@@ -160,6 +165,16 @@ impl<W: Write> Terminal<W> {
                 lines.push(format!("{} had {what}", counted(count as u64, "test")));
             }
         }
+        for ((path, line), (headline, tests)) in summary.warnings.iter().take(MOST_WARNINGS) {
+            lines.push(format!(
+                "warning: {path}:{line}: {headline} ({})",
+                counted(*tests as u64, "test")
+            ));
+        }
+        let more = summary.warnings.len().saturating_sub(MOST_WARNINGS);
+        lines.extend(
+            (more > 0).then(|| format!("and warnings on {}", counted(more as u64, "more line"))),
+        );
         self.body(lines)
     }
 }

@@ -25,6 +25,7 @@ pub(crate) fn rehearsal_engine(config: Config) -> Result<Engine, Diagnostics> {
         jobs: NonZero::<usize>::MIN,
         timeout: TIMEOUT,
         trace: false,
+        watch: Default::default(),
         timelines: false,
         coverage: None,
     };

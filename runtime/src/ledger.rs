@@ -8,7 +8,7 @@ use crate::timeline::Capture;
 /// Further findings of a kind count in the verdict, and are not shown.
 const MOST_FINDINGS_OF_A_KIND: usize = 25;
 const MOST_WHAT_IFS: usize = 25;
-const MOST_TRACE_LINES: usize = 100_000;
+pub const MOST_TRACE_LINES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -19,7 +19,7 @@ pub struct Ledger {
     pass_start: usize,
     /// An assertion has been evaluated since that pass's first change.
     effects_are_judged: bool,
-    trace_left_out: usize,
+    pub trace_left_out: usize,
 }
 
 impl Ledger {
@@ -110,6 +110,7 @@ impl Ledger {
     /// An error wins; otherwise the earliest fault decides.
     pub fn finish(mut self) -> Box<TestResult> {
         self.begin_pass();
+        self.result.trace = self.take_trace();
         let mut result = self.result;
         let mut verdicts = result.findings.iter().map(|finding| finding.kind.verdict());
         let error = verdicts.clone().find(|&verdict| verdict == Verdict::Error);
@@ -130,13 +131,17 @@ impl Ledger {
             });
             result.verdict = Verdict::Error;
         }
-        if self.trace_left_out > 0 {
-            result.trace.push(TraceLine {
-                depth: 0,
-                text: format!("and {} more lines", self.trace_left_out),
-            });
-        }
         result
+    }
+
+    pub fn take_trace(&mut self) -> Vec<TraceLine> {
+        let (mut trace, left_out) =
+            (std::mem::take(&mut self.result.trace), std::mem::take(&mut self.trace_left_out));
+        trace.extend(
+            (left_out > 0)
+                .then(|| TraceLine { depth: 0, text: format!("and {left_out} more lines") }),
+        );
+        trace
     }
 }
 

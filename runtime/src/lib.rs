@@ -27,6 +27,7 @@ mod scenarios;
 mod subsystems;
 mod suites;
 mod timeline;
+mod watch;
 mod workers;
 
 use std::num::NonZero;
@@ -53,6 +54,7 @@ pub use subsystems::Response;
 pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
 pub use timeline::{OpenScreens, Screens, TerminalCommand};
+pub use watch::{WatchOptions, check_traced_fields};
 pub use workers::{WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
 pub use zreplay_scenario::{Contents, Seed};
 
@@ -66,6 +68,7 @@ pub struct RunOptions {
     pub timeout: Duration,
     /// Every call and exit goes into the test's trace.
     pub trace: bool,
+    pub watch: WatchOptions,
     /// Results have timelines, as far as their budget goes.
     pub timelines: bool,
     pub coverage: Option<CoverageDetail>,

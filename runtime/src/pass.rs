@@ -42,6 +42,8 @@ pub struct Pass {
     /// This pass only repeats another with a different fill, and reports nothing.
     pub is_probe: bool,
     pub calls: u64,
+    /// It outlasts `reset`.
+    pub watcher: Option<crate::watch::Shared>,
 }
 
 pub struct Activation {
@@ -75,6 +77,7 @@ pub struct Abend {
     pub reason: String,
     pub spot: Option<Spot>,
     pub reach: Reach,
+    pub stack: crate::watch::Stack,
 }
 
 /// Which HANDLE ABEND exits can still take an abend.
@@ -93,6 +96,7 @@ impl Unwind {
             reason: reason.into(),
             spot,
             reach: Reach::Any,
+            stack: Default::default(),
         }))
     }
 }
@@ -118,6 +122,7 @@ impl Pass {
             callees: Default::default(),
             is_probe: false,
             calls: 0,
+            watcher: None,
         }
     }
 
@@ -153,15 +158,16 @@ impl Pass {
     /// Copies as much as fits, and leaves the rest of the area alone.
     #[inline]
     pub fn put(&mut self, area: Area, bytes: &[u8]) {
-        let target = self.bytes_mut(area);
-        let len = target.len().min(bytes.len());
-        target[..len].copy_from_slice(&bytes[..len]);
+        let len = self.bytes(area).len().min(bytes.len());
+        if let Some(target) = self.machine.overwrite(Area { len: len as u32, ..area }) {
+            target.copy_from_slice(&bytes[..len]);
+        }
     }
 
     /// Cut or padded with blanks. For the system's own words, which every code page can spell.
     pub fn put_text(&mut self, area: Area, text: &str) {
-        let bytes = self.codepage.encode(text).unwrap_or_default();
-        self.bytes_mut(area).fill(zreplay_data::ebcdic::BLANK);
+        let mut bytes = self.codepage.encode(text).unwrap_or_default();
+        bytes.resize(self.bytes(area).len(), zreplay_data::ebcdic::BLANK);
         self.put(area, &bytes);
     }
 
@@ -183,7 +189,7 @@ impl Pass {
 
     #[inline]
     pub fn put_integer(&mut self, area: Area, value: i64) {
-        let target = self.bytes_mut(area);
+        let target = self.machine.overwrite(area).unwrap_or_default();
         if let [high, low] = target {
             [*high, *low] = (value as u16).to_be_bytes();
         } else if let Some(skipped) = 8usize.checked_sub(target.len()) {

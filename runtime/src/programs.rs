@@ -106,21 +106,24 @@ pub struct Spot {
 
 impl Spot {
     pub fn location(self) -> Location {
-        let module = self.unit.module();
-        let statement = &module.statements[self.statement.index()];
-        let source = &module.sources[statement.position.source as usize];
-        let line = source.text.lines().nth(statement.position.line.saturating_sub(1) as usize);
-        let is_free_form =
-            source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("scenario"));
-        let (margin, indent) = if is_free_form { (usize::MAX, 0) } else { (72, 7) };
-        let text: String = line.unwrap_or_default().chars().take(margin).skip(indent).collect();
-        let paragraph = module.paragraphs.get(statement.paragraph.index());
-        Location {
-            path: source.path.display().to_string(),
-            line: statement.position.line,
-            paragraph: paragraph.map(|it| it.name.to_string()).unwrap_or_default(),
-            text: text.trim_end().into(),
-        }
+        location_in(self.unit.module(), self.statement)
+    }
+}
+
+pub fn location_in(module: &Module, statement: StatementId) -> Location {
+    let statement = &module.statements[statement.index()];
+    let source = &module.sources[statement.position.source as usize];
+    let line = source.text.lines().nth(statement.position.line.saturating_sub(1) as usize);
+    let is_free_form =
+        source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("scenario"));
+    let (margin, indent) = if is_free_form { (usize::MAX, 0) } else { (72, 7) };
+    let text: String = line.unwrap_or_default().chars().take(margin).skip(indent).collect();
+    let paragraph = module.paragraphs.get(statement.paragraph.index());
+    Location {
+        path: source.path.display().to_string(),
+        line: statement.position.line,
+        paragraph: paragraph.map(|it| it.name.to_string()).unwrap_or_default(),
+        text: text.trim_end().into(),
     }
 }
 
@@ -147,6 +150,7 @@ pub struct Programs {
     pub shared: SharedUnits,
     /// If what runs is counted: the file of each executable, variants included.
     counted: Option<FxHashMap<usize, usize>>,
+    pub watches_ranges: bool,
     config: &'static Config,
     compilers: Vec<Option<Compiler>>,
     files: Vec<File>,
@@ -181,6 +185,7 @@ impl Programs {
         Self {
             shared: SharedUnits::default(),
             counted: None,
+            watches_ranges: false,
             config,
             compilers,
             files,
@@ -338,6 +343,7 @@ impl Programs {
             empty => empty.insert(compiler_for(settings)?),
         };
         let (mut module, names) = compiler.compile_with_names(path).map_err(diagnostics)?;
+        (module.is_application, module.watches_ranges) = (true, self.watches_ranges);
         change(&mut module);
         let prepare = if self.counted.is_some() { Executable::counting } else { Executable::new };
         let executable = prepare(module);

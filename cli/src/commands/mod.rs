@@ -15,6 +15,7 @@ pub mod serve;
 pub mod show;
 mod started;
 pub mod test;
+mod watching;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -97,6 +98,7 @@ impl Selection {
             jobs: self.jobs.unwrap_or_else(cores),
             timeout: self.timeout,
             trace,
+            watch: Default::default(),
             timelines: false,
             coverage: None,
         }

@@ -29,10 +29,14 @@ pub struct Arguments {
     upsi: Option<[bool; 8]>,
     #[command(flatten)]
     record: Record,
+    #[command(flatten)]
+    watching: super::watching::Watching,
 }
 
 pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let (config, program) = config.with_program(&arguments.program)?;
+    let watch = arguments.watching.options();
+    zreplay_runtime::check_traced_fields(&config, &watch.fields)?;
     let recording = arguments.record.prepare()?;
     let notify = |text: &str| anstream::eprintln!("note: {}", zreplay_report::visible(text));
     let region = Region::open(&config, notify).map_err(error)?;
@@ -52,10 +56,20 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
             has_psb: arguments.psb.is_some(),
             switches: arguments.upsi.unwrap_or_default(),
             record: recording.as_ref(),
+            trace: arguments.watching.traces_calls(),
+            watch: &watch,
         },
         region,
     )?;
-    for line in outcome.findings.iter().flat_map(zreplay_report::finding_lines) {
+    let trace = outcome
+        .trace
+        .iter()
+        .filter(|_| arguments.watching.traces())
+        .map(zreplay_report::trace_line);
+    let profile = outcome.profile.iter().flat_map(zreplay_report::profile_lines);
+    for line in
+        trace.chain(profile).chain(outcome.findings.iter().flat_map(zreplay_report::finding_lines))
+    {
         anstream::eprintln!("{}", zreplay_report::visible(&line));
     }
     if outcome.ending != Ending::Halted {

@@ -30,11 +30,10 @@ pub struct Arguments {
     /// Write each event as a line of JSON; - for standard output, in place of the report
     #[arg(long, value_name = "FILE", conflicts_with_all = ["list", "watch"])]
     json: Option<PathBuf>,
-    /// Show every call and exit
-    #[arg(long)]
-    trace: bool,
+    #[command(flatten)]
+    watching: super::watching::Watching,
     /// List the tests with their last verdicts, and run nothing
-    #[arg(long, conflicts_with_all = ["covering", "junit", "trace", "watch", "record"])]
+    #[arg(long, conflicts_with_all = ["covering", "junit", "trace", "trace_field", "profile", "watch", "record"])]
     list: bool,
     /// Only the tests that went wrong when they last ran
     #[arg(long, conflicts_with_all = ["watch", "covering"])]
@@ -151,18 +150,22 @@ fn run_plan(
 ) -> Status {
     let recording = arguments.record.prepare()?;
     recording.as_ref().map(|file| refuse_if_played(project, file)).transpose()?;
-    let (options, mut left_out) = (arguments.selection.options(arguments.trace), Vec::new());
-    let timelines = arguments.html.is_some() || arguments.json.is_some() && arguments.trace;
+    let (options, mut left_out) =
+        (arguments.selection.options(arguments.watching.traces_calls()), Vec::new());
+    let timelines =
+        arguments.html.is_some() || arguments.json.is_some() && arguments.watching.traces_calls();
     let detail = if timelines { CoverageDetail::SourceAndTests } else { CoverageDetail::Counts };
     let coverage = (arguments.coverage.is_asked() || arguments.html.is_some()).then_some(detail);
     let mut coverage_files = arguments.coverage.prepare()?;
-    let options = RunOptions { timelines, coverage, ..options };
+    let options =
+        RunOptions { timelines, coverage, watch: arguments.watching.options(), ..options };
     let mut results = Results::new();
     let named = config.0.as_ref().map(|path| path.display().to_string());
     let mut html = arguments.html_file()?.map(|file| (file, Html::new(named.clone())));
     let mut progress = Progress::start();
     let mut json = arguments.open_json(progress.stdout())?;
-    let mut terminal = Terminal::new(arguments.text_to(progress.stdout()), named, arguments.trace);
+    let mut terminal =
+        Terminal::new(arguments.text_to(progress.stdout()), named, arguments.watching.traces());
     let (mut summary, mut junit, mut printed) = (Summary::default(), Junit::default(), Ok(()));
     let mut waiting = zreplay_runtime::Waiting::default();
     let mut report = |event| {

@@ -15,6 +15,10 @@ pub struct Module {
     /// The source file first, then its copybooks.
     pub sources: Vec<Source>,
     pub options: Options,
+    /// Its owner says that it holds programs under test, and not exits or a scenario's statements.
+    pub is_application: bool,
+    /// Its owner wants to hear of each subscript or reference modification beyond its item.
+    pub watches_ranges: bool,
     /// In source order. The first is the one that the file is named for.
     pub programs: Vec<Program>,
     pub layout: Layout,

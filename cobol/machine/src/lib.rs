@@ -20,6 +20,7 @@ pub use counts::Counts;
 pub use executable::Executable;
 pub use fault::Abend;
 pub use machine::{
-    Instance, MAX_DEPTH, Machine, Mark, Observer, Parameter, Stop, View, Write, Writer,
+    Instance, MAX_DEPTH, Machine, Mark, Observer, Parameter, Stop, Stray, View, Waiting, Write,
+    Writer,
 };
 pub use memory::{Area, STORAGE_LIMIT};

@@ -17,6 +17,8 @@ pub struct Reader<'a> {
     /// As MASK gives them: `A`, or `A OF B`.
     masks: &'a [(usize, String)],
     pub values: Vec<(String, Value)>,
+    /// Where the fields among them are, if the pass is watched.
+    pub areas: Vec<(String, Area)>,
 }
 
 /// Some bytes of an item, as it is taken apart.
@@ -30,7 +32,7 @@ struct Walk<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(pass: &'a Pass, masks: &'a [(usize, String)]) -> Self {
-        Self { pass, masks, values: Vec::new() }
+        Self { pass, masks, values: Vec::new(), areas: Vec::new() }
     }
 
     fn is_masked(&self, layout: &Layout, item: ItemId) -> bool {
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
                 self.unnamed(walk, id, at..at + item.len);
             } else if area.len > 0 && item.kind != Kind::Pointer {
                 let kind = if area.len == item.len { item.kind.clone() } else { Kind::TEXT };
+                self.areas.extend(self.pass.watcher.is_some().then(|| (walk.name(id), area)));
                 self.values.push((walk.name(id), self.value(kind, area, is_masked)));
             }
             return;

@@ -18,6 +18,27 @@ const CALLS_BETWEEN_DEADLINE_CHECKS: u64 = 4096;
 impl Engine {
     #[inline]
     pub fn dispatch(&mut self, call: &mut Call) -> Flow {
+        if self.pass.watcher.is_some() {
+            return self.dispatch_watched(call);
+        }
+        self.dispatch_unwatched(call)
+    }
+
+    /// What the runtime writes meanwhile is this call's doing.
+    #[cold]
+    fn dispatch_watched(&mut self, call: &mut Call) -> Flow {
+        if call.is(&program::CALL) && !self.pass.is_called(call) {
+            return self.dispatch_unwatched(call);
+        }
+        let outer =
+            self.pass.blame(|| crate::watch::Cause::Named(call.title().into(), call.spot()));
+        let outcome = self.dispatch_unwatched(call);
+        self.pass.end_blame(outer);
+        outcome
+    }
+
+    #[inline(always)]
+    fn dispatch_unwatched(&mut self, call: &mut Call) -> Flow {
         match self.recorder {
             _ if self.has_timeline() => self.dispatch_as_step(call),
             Some(_) => self.dispatch_recorded(call),

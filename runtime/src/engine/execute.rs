@@ -63,7 +63,12 @@ impl Engine {
                 Err(Unwind::Abend(_)) if self.resume_here() => {}
                 Err(Unwind::Abend(abend)) => match self.recover(abend) {
                     Ok(()) => {}
-                    Err(unwind) => break Err(unwind),
+                    Err(mut unwind) => {
+                        if let Unwind::Abend(abend) = &mut unwind {
+                            self.pass.add_performs(&mut abend.stack, resident);
+                        }
+                        break Err(unwind);
+                    }
                 },
                 outcome => break outcome,
             }
@@ -224,6 +229,7 @@ impl Engine {
             true => self.call_program(&mut call, caller),
             false => self.dispatch(&mut call),
         };
+        let outcome = outcome.map_err(|it| it.through_call(|| call.title(), call.spot()));
         self.spare_args.set(call.args);
         outcome
     }

@@ -8,7 +8,7 @@ use zreplay_calls::file::qsam;
 use zreplay_calls::{ArgKey, Direction, Subsystem, cics, program};
 use zreplay_config::Config;
 use zreplay_data::ebcdic::ZERO;
-use zreplay_events::{Finding, FindingKind};
+use zreplay_events::{Finding, FindingKind, Profile, TraceLine};
 use zreplay_ir::{CallSite, Detail};
 use zreplay_machine::Area;
 
@@ -38,6 +38,9 @@ pub struct Launch<'a> {
     /// UPSI-0 to UPSI-7.
     pub switches: [bool; 8],
     pub record: Option<&'a Arc<RecordingFile>>,
+    /// Every call goes into the outcome's trace.
+    pub trace: bool,
+    pub watch: &'a crate::WatchOptions,
 }
 
 pub struct Outcome {
@@ -47,6 +50,9 @@ pub struct Outcome {
     pub abend_code: String,
     /// Why it did not return.
     pub findings: Vec<Finding>,
+    /// If the launch asked for them.
+    pub trace: Vec<TraceLine>,
+    pub profile: Option<Profile>,
 }
 
 /// The configuration's exits belong to its tests, and take no part. `responder` is called on the run's own thread.
@@ -59,13 +65,15 @@ pub fn run_live(
     let options = RunOptions {
         jobs: NonZero::<usize>::MIN,
         timeout: A_CENTURY,
-        trace: false,
+        trace: launch.trace,
+        watch: launch.watch.clone(),
         timelines: false,
         coverage: None,
     };
     let run = move || {
         let mut engine = Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)?;
         engine.responder = Some(responder().map_err(diagnostic)?);
+        engine.begin_watching();
         engine.run_live(launch)
     };
     std::thread::scope(|scope| {
@@ -110,7 +118,10 @@ impl Engine {
         }
         self.settle_notes();
         let findings = std::mem::take(&mut self.ledger.result.findings);
-        self.fatal.take().map_or(Ok(Outcome { ending, return_code, abend_code, findings }), Err)
+        self.take_watched_lines();
+        let (trace, profile) = (self.ledger.take_trace(), self.end_watching());
+        let outcome = Outcome { ending, return_code, abend_code, findings, trace, profile };
+        self.fatal.take().map_or(Ok(outcome), Err)
     }
 
     /// Begins a pass, and gives the call that enters the program, with no parameters yet.

@@ -54,6 +54,7 @@ pub struct Engine {
     pub responder: Option<Box<dyn crate::Responder>>,
     pub recorder: Option<Box<crate::recorder::Recorder>>,
     pub timelines: crate::timeline::Decoder,
+    pub reruns: crate::watch::Reruns,
     stoppers: Vec<Stopper>,
     /// The pass that is not in use: a probe's, or during a probe the real one.
     spare: Option<Box<Pass>>,
@@ -68,7 +69,7 @@ pub struct Engine {
     spare_args: std::cell::Cell<Vec<crate::call::Arg>>,
     /// The entry that `load` has prepared.
     loaded: Option<crate::call::Call>,
-    deadline: Instant,
+    pub deadline: Instant,
     /// The whole run must stop, as for a COBOL error.
     fatal: Option<Diagnostics>,
 }
@@ -103,6 +104,7 @@ impl Engine {
             responder: None,
             recorder: None,
             timelines: Default::default(),
+            reruns: Default::default(),
             stoppers: Vec::new(),
             spare: None,
             recordings: FxHashMap::default(),
@@ -124,24 +126,10 @@ impl Engine {
         if let Some(result) = self.stopped(&test) {
             return Ok(result);
         }
-        self.test_entry = self.chain.test_entry(self.project, &test.body);
-        let configured = self.test_entry.and_then(|entry| entry.configured);
-        self.programs.begin_test(configured);
-        self.chain.begin_test(&test.name, configured.map(|it| &it.1.modules[..]));
-        (self.ledger.result.name, self.ledger.result.suite) = (test.name, test.suite);
         self.ledger.timeline = self.options.timelines.then(Box::default);
-        if self.call_test_init().is_ok() {
-            match &test.body {
-                Body::Recorded(task) => self.play_task(task),
-                Body::Scenario(iteration) => self.run_scenario(*iteration),
-                Body::Configured(ConfiguredTest { run: Some(task), .. }) => self.play_task(task),
-                Body::Exit(exit) if self.test_entry.is_none() => drop(self.call_test_exit(*exit)),
-                Body::Exit(_) | Body::Configured(_) => self.run_unrecorded_entry(),
-            }
-        }
-        self.call_test_term();
-        self.settle_notes();
+        self.take_through(test.name, test.suite, &test.body);
         let capture = self.ledger.timeline.take();
+        self.take_watched_lines();
         let mut result = std::mem::take(&mut self.ledger).finish();
         // In a test that went wrong, the first fault explains an exit that was not reached.
         if let (Body::Exit(exit), Verdict::Passed) = (&test.body, result.verdict) {
@@ -154,8 +142,30 @@ impl Engine {
             self.stoppers.extend(Stopper::of(self.project, test, &result));
         }
         result.duration = started.elapsed();
+        self.find_last_writers(&test.body, &mut result);
         capture.into_iter().for_each(|capture| self.timelines.finish(*capture, &mut result));
         self.fatal.take().map_or(Ok(result), Err)
+    }
+
+    /// Runs a test, and leaves what it has found in the ledger.
+    pub fn take_through(&mut self, name: String, suite: String, body: &Body) {
+        self.test_entry = self.chain.test_entry(self.project, body);
+        let configured = self.test_entry.and_then(|entry| entry.configured);
+        self.programs.begin_test(configured);
+        self.chain.begin_test(&name, configured.map(|it| &it.1.modules[..]));
+        (self.ledger.result.name, self.ledger.result.suite) = (name, suite);
+        if self.call_test_init().is_ok() {
+            match body {
+                Body::Recorded(task) => self.play_task(task),
+                Body::Scenario(iteration) => self.run_scenario(*iteration),
+                Body::Configured(ConfiguredTest { run: Some(task), .. }) => self.play_task(task),
+                Body::Exit(exit) if self.test_entry.is_none() => drop(self.call_test_exit(*exit)),
+                Body::Exit(_) | Body::Configured(_) => self.run_unrecorded_entry(),
+            }
+        }
+        self.call_test_term();
+        self.settle_notes();
+        self.report_strays();
     }
 
     /// The result of a test that is skipped, or that an earlier one keeps from running.
@@ -206,6 +216,7 @@ impl Engine {
     /// Adds a line to the test's trace, at the depth of the running program.
     pub fn trace(&mut self, text: impl FnOnce(&Pass) -> String) {
         if !self.pass.is_probe {
+            self.take_watched_lines();
             self.ledger.trace(self.pass.active.len(), || text(&self.pass));
         }
     }

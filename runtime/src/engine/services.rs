@@ -137,7 +137,13 @@ impl Engine {
                     handling.resuming = cursor;
                     // It unwinds as an abend that no exit can take, until `resume_here` ends it.
                     let reason = format!("{} moved the resume cursor", handler.name);
-                    let abend = Abend { code: "U4038".into(), reason, spot, reach: Reach::None };
+                    let abend = Abend {
+                        code: "U4038".into(),
+                        reason,
+                        spot,
+                        reach: Reach::None,
+                        stack: Default::default(),
+                    };
                     return Err(Unwind::Abend(Box::new(abend)));
                 }
                 (PERCOLATE, _) => {}

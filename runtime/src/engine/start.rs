@@ -19,7 +19,7 @@ use crate::{Diagnostics, counted, diagnostic, suggestion};
 
 impl Engine {
     /// Storage starts as the source of the program under test says, or else as the first source does.
-    pub(super) fn begin_pass(&mut self, unit: Option<&Unit>) {
+    pub fn begin_pass(&mut self, unit: Option<&Unit>) {
         self.settle_notes();
         self.ledger.begin_pass();
         self.chain.begin_pass();
@@ -221,7 +221,8 @@ impl Engine {
             (self.end_scenario_pass(&outcome, true), outcome)
         {
             let headline = format!("abend {}: {}", abend.code, abend.reason);
-            self.pass.note(Finding::new(FindingKind::Failure, headline), abend.spot);
+            let finding = Finding::new(FindingKind::Failure, headline);
+            self.pass.note(Finding { stack: abend.stack.entries(), ..finding }, abend.spot);
         }
     }
 

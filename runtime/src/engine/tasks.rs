@@ -56,6 +56,7 @@ impl Application {
             trace: false,
             timelines: false,
             coverage: None,
+            watch: Default::default(),
         };
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::of(self.project, options, beacon)?;

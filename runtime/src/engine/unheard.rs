@@ -110,6 +110,9 @@ impl Engine {
             self.pass.machine.free(fullword);
         }
         self.pass.machine.set_return_code(caller.instance, caller.program, code);
+        let title =
+            || crate::call::title(&program::CALL, &target.definition().entries[target.entry].name);
+        let outcome = outcome.map_err(|it| it.through_call(title, spot));
         outcome.map_err(|unwind| suspend_handlers(unwind, Some(target)))?;
         subsystems::program::returned(target, &mut self.pass);
         Ok(())

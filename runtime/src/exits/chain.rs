@@ -364,9 +364,15 @@ impl Engine {
             self.chain.added[added].fired = true;
             self.chain.added[added].callback.clone()
         });
+        self.reruns.deeds.turn += 1;
+        let is_repeating = self.reruns.deeds.is_repeating();
         let mut host = ExitHost::new(self, exit, moment);
-        function.into_iter().for_each(|function| function.call(&mut host));
-        added.into_iter().for_each(|callback| callback.call(&mut host));
+        if is_repeating {
+            host.repeat_deeds();
+        } else {
+            function.into_iter().for_each(|function| function.call(&mut host));
+            added.into_iter().for_each(|callback| callback.call(&mut host));
+        }
         let outcome = host.finish();
         self.beacon.set_exit(outer);
         outcome
@@ -412,7 +418,7 @@ impl Engine {
         for exit in self.life_cycle_exits(&ExitPoint::TestTerm) {
             drop(self.call_exit(exit, Moment::Surrounding));
         }
-        if self.chain.has_native_exits() {
+        if self.chain.has_native_exits() && !self.reruns.deeds.is_repeating() {
             let scope = std::mem::take(&mut self.chain.scope);
             scope.finish(&mut ExitHost::new(self, 0, Moment::Cleaning));
         }

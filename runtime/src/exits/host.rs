@@ -17,10 +17,11 @@ use super::effects::{find_argument, perform};
 use super::journal::Action;
 use crate::call::{Call, Resident};
 use crate::engine::Engine;
-use crate::pass::{Flow, Unwind};
+use crate::pass::{Flow, Note, Unwind};
 use crate::subsystems::{self, Response, SavedOutputs};
 use crate::suggestion;
 use crate::timeline::Store;
+use crate::watch::{Cause, Deed};
 
 /// What each name has turned out to mean in each program.
 pub type FieldCache = FxHashMap<*const Program, FxHashMap<CompactString, Found>>;
@@ -49,12 +50,15 @@ pub struct ExitHost<'a> {
     has_erred: bool,
     /// A probe repeats its actions, and does not call it again.
     is_journaled: bool,
+    /// Among the test's calls of native exits.
+    turn: u64,
 }
 
 impl<'a> ExitHost<'a> {
     #[inline(always)]
     pub fn new(engine: &'a mut Engine, exit: usize, moment: Moment<'a>) -> Self {
         Self {
+            turn: engine.reruns.deeds.turn,
             engine,
             exit,
             moment,
@@ -66,8 +70,45 @@ impl<'a> ExitHost<'a> {
     }
 
     #[inline(always)]
-    pub fn finish(self) -> Flow {
-        if self.stops { Err(Unwind::Halt) } else { Ok(()) }
+    pub fn finish(mut self) -> Flow {
+        if !self.stops {
+            return Ok(());
+        }
+        self.record(Deed::Stop);
+        Err(Unwind::Halt)
+    }
+
+    fn record(&mut self, deed: Deed) {
+        if self.is_journaled && !self.engine.pass.is_probe {
+            self.engine.reruns.deeds.record(self.turn, deed);
+        }
+    }
+
+    /// While a failed test is repeated, does what this exit did at this point. Its refusals are among its notes.
+    pub fn repeat_deeds(&mut self) {
+        while let Some(deed) = self.engine.reruns.deeds.repeat(self.turn) {
+            match deed {
+                Deed::Write(area, range) => {
+                    let bytes = self.engine.reruns.deeds.bytes[range].to_vec();
+                    self.act(Action::Write(area, bytes), |_| String::new());
+                }
+                Deed::Respond(response) => self.act(Action::Respond(response), |_| String::new()),
+                Deed::Reach => drop(self.programs_in_reach()),
+                Deed::Note(finding, spot) => self.engine.pass.note(*finding, spot),
+                Deed::Blame(name, area, bytes) => {
+                    let pass = &mut self.engine.pass;
+                    let write = pass.last_write(&name, area).filter(|_| pass.bytes(area) == bytes);
+                    if let Some(Note::Finding(finding, _)) = pass.notes.last_mut() {
+                        finding.last_writes.extend(write);
+                    }
+                }
+                Deed::Stop => self.stops = true,
+                Deed::Play(recording, task) => drop(self.engine.play_by_name(&recording, task)),
+                Deed::Load(program) => drop(self.engine.load(&program)),
+                Deed::Run => drop(self.engine.run_loaded()),
+                Deed::Add(added) => drop(self.on(added.0, added.1, None)),
+            }
+        }
     }
 
     /// In a probe, does what the exits of this moment did in the real pass.
@@ -87,8 +128,10 @@ impl<'a> ExitHost<'a> {
         // A refusal has been noted, and ends the pass.
         for change in changes {
             self.buffers.push(change.buffer);
+            self.engine.pass.overlook(change.area);
             let _ = self.store(self.buffers.len() as Handle - 1, change.area, change.bytes);
         }
+        self.engine.pass.overlook(Area::default());
         if let Some(name) = status {
             let _ = self.respond(loader::Response::Text { name, resp2: None });
         }
@@ -123,6 +166,7 @@ impl<'a> ExitHost<'a> {
             None => Finding::new(kind, text).detail(who),
         };
         let spot = self.call().and_then(Call::spot);
+        self.record(Deed::Note(Box::new(finding.clone()), spot));
         self.engine.pass.note(finding, spot);
     }
 
@@ -152,7 +196,11 @@ impl<'a> ExitHost<'a> {
             return self.engine.pass.subject.into_iter().collect();
         };
         let callee = call.callee.and_then(|target| self.engine.make_resident(call, target).ok());
-        call.caller().into_iter().chain(callee).collect()
+        let programs = call.caller().into_iter().chain(callee).collect();
+        if callee.is_some() {
+            self.record(Deed::Reach);
+        }
+        programs
     }
 
     fn find_field(&mut self, name: &str) -> Result<Buffer, String> {
@@ -232,7 +280,7 @@ impl<'a> ExitHost<'a> {
                 self.refuse(format!("{} is a literal, which cannot be changed", buffer.name))
             );
         }
-        if self.engine.pass.machine.bytes_mut(area).is_none() {
+        if !self.engine.pass.machine.is_writable(area) {
             return Err(
                 self.refuse(format!("{} is in storage that cannot be written", buffer.name))
             );
@@ -273,7 +321,16 @@ impl<'a> ExitHost<'a> {
     }
 
     fn act(&mut self, action: Action, describe: impl FnOnce(&Self) -> String) {
+        if self.is_journaled && !self.engine.pass.is_probe {
+            self.engine.reruns.deeds.record_action(self.turn, &action);
+        }
+        let (exits, spot) = (&self.engine.project.exits.exits, self.call().and_then(Call::spot));
+        let outer = self.engine.pass.blame(|| {
+            let name = exits[self.engine.chain.owner(self.exit)].short_name();
+            Cause::Named(format!("the exit {name}").into(), spot)
+        });
         let is_change = self.perform(&action);
+        self.engine.pass.end_blame(outer);
         if self.is_journaled && self.engine.pass.playback.is_some() {
             self.engine.pass.journal.record(action);
         }
@@ -319,12 +376,14 @@ impl<'a> ExitHost<'a> {
     fn as_test(
         &mut self,
         verb: &str,
+        deed: Deed,
         service: impl FnOnce(&mut Engine) -> Result<(), String>,
     ) -> HostResult {
         if !matches!(self.moment, Moment::Test) {
             return Err(self.refuse(format!("only a TEST_<name> exit can {verb} a program")));
         }
         self.buffers.clear();
+        self.record(deed);
         let result = service(self.engine);
         self.checked(result)
     }
@@ -399,7 +458,14 @@ impl Host for ExitHost<'_> {
     fn verify(&mut self, buffer: Handle, expected: Value<'_>, at: Option<Place<'_>>) -> HostResult {
         let (buffer, bytes) = self.buffer(buffer);
         let contradiction = buffer.contradiction(bytes, expected, self.engine.pass.codepage);
+        let blame = contradiction
+            .as_ref()
+            .map(|_| Deed::Blame(buffer.name.clone(), buffer.area, bytes.into()));
         self.assert(contradiction.as_deref(), at);
+        if let Some(blame) = blame {
+            self.engine.reruns.is_wanted = true;
+            self.record(blame);
+        }
         Ok(())
     }
 
@@ -474,19 +540,22 @@ impl Host for ExitHost<'_> {
     }
 
     fn play(&mut self, recording: &str, task: u32) -> HostResult {
-        self.as_test("play", |engine| engine.play_by_name(recording, task))
+        self.as_test("play", Deed::Play(recording.into(), task), |engine| {
+            engine.play_by_name(recording, task)
+        })
     }
 
     fn load(&mut self, program: &str) -> HostResult {
-        self.as_test("load", |engine| engine.load(program))
+        self.as_test("load", Deed::Load(program.into()), |engine| engine.load(program))
     }
 
     fn run(&mut self) -> HostResult {
-        self.as_test("run", Engine::run_loaded)
+        self.as_test("run", Deed::Run, Engine::run_loaded)
     }
 
     fn on(&mut self, point: CallPoint, callback: Callback, _at: Option<Place<'_>>) -> HostResult {
         let owner = self.engine.chain.owner(self.exit);
+        self.record(Deed::Add(Box::new((point.clone(), callback.clone()))));
         self.engine.chain.add(point, callback, owner);
         Ok(())
     }

@@ -162,18 +162,23 @@ impl<'a> Verdicts<'a> {
                 unset.push((piece, start));
             }
         }
-        let finding = |kind, headline: String, pieces: &[(_, usize)]| {
-            let mut finding = Finding::new(kind, headline);
-            let shown = pieces.iter().take(MOST_FIELDS_SHOWN);
-            finding.differences.extend(
-                shown.map(|(piece, first)| mismatch.difference(piece, *first, pass.codepage)),
-            );
-            let more = pieces.len().saturating_sub(MOST_FIELDS_SHOWN);
-            finding.details.extend(
-                (more > 0).then(|| format!("{} not shown", counted(more, "further field"))),
-            );
-            finding
-        };
+        let finding =
+            |kind, headline: String, pieces: &[(_, usize)]| {
+                let mut finding = Finding::new(kind, headline);
+                let shown = pieces.iter().take(MOST_FIELDS_SHOWN);
+                finding.differences.extend(
+                    shown.map(|(piece, first)| mismatch.difference(piece, *first, pass.codepage)),
+                );
+                let named = finding.differences.iter().zip(pieces);
+                finding.last_writes.extend(named.filter_map(|(it, (piece, first))| {
+                    mismatch.last_write(&it.field, piece, *first)
+                }));
+                let more = pieces.len().saturating_sub(MOST_FIELDS_SHOWN);
+                finding.details.extend(
+                    (more > 0).then(|| format!("{} not shown", counted(more, "further field"))),
+                );
+                finding
+            };
         let heading = || playback.heading(recorded, &mismatch.title);
 
         if !ranges.is_empty() {

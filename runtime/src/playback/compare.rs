@@ -43,6 +43,8 @@ pub struct Mismatch {
     pub probed: Option<Vec<u8>>,
     /// It went to a played program, whose recorded results came back.
     pub has_borrowed_answer: bool,
+    /// While a failed test is repeated: who wrote the argument, and whether its bytes here have been converted.
+    pub writers: Option<(crate::watch::Writers, zreplay_machine::Area, bool)>,
 }
 
 /// Recorded beside a call's arguments, and none of the program's doing.
@@ -299,7 +301,9 @@ impl Pass {
         if expected == now {
             return;
         }
+        let is_converted = then.sql.is_some() || now.len() > arg.area.len as usize;
         let mismatch = Mismatch {
+            writers: self.writers(arg.area).map(|it| (it, arg.area, is_converted)),
             comparison,
             title: if call.is(&program::CALL) && !self.is_called(call) {
                 call.resource.to_string()

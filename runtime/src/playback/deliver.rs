@@ -131,7 +131,24 @@ impl Pass {
     /// After a what-if, bytes that the played program left alone keep what its caller has put there now.
     pub fn merge_result(&mut self, area: Area, given: &[u8], result: &[u8]) {
         if !self.changed {
-            return self.put(area, result);
+            // Bytes that it left alone keep their last writer.
+            let is_kept = |at: usize| {
+                given.get(at) == result.get(at) && self.bytes(area).get(at) == result.get(at)
+            };
+            let Some(kept) =
+                self.watcher.as_ref().map(|_| (0..result.len()).map(is_kept).collect::<Vec<_>>())
+            else {
+                return self.put(area, result);
+            };
+            let mut end = 0;
+            for run in kept.chunk_by(|a, b| a == b) {
+                let range = end..end + run.len();
+                end = range.end;
+                if !run[0] {
+                    self.put(crate::pass::part(area, range.clone()), &result[range]);
+                }
+            }
+            return;
         }
         let fill = self.fill;
         for (at, (byte, &result)) in self.bytes_mut(area).iter_mut().zip(result).enumerate() {

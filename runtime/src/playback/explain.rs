@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use zreplay_calls::{ArgKey, Direction, cics};
 use zreplay_data::{CodePage, Field, ItemId, Kind, Layout, describe, show};
-use zreplay_events::FieldDifference;
+use zreplay_events::{FieldDifference, LastWrite};
 
 use super::Mismatch;
 use crate::call::{Arg, Call};
@@ -171,6 +171,15 @@ impl Mismatch {
             || self.comparison.key.to_string(),
             |view| view.layout.name(view.item).into(),
         )
+    }
+
+    /// Of a long field, who wrote the byte `first`, where its excerpt starts.
+    pub fn last_write(&self, field: &str, piece: &Piece, first: usize) -> Option<LastWrite> {
+        let (writers, area, is_converted) = self.writers.as_ref()?;
+        let bytes =
+            if piece.extent.len() > WIDEST_VALUE { first..first + 1 } else { piece.extent.clone() };
+        writers
+            .last_write(field, if *is_converted { *area } else { crate::pass::part(*area, bytes) })
     }
 
     /// `first` is the byte that a long field's excerpt starts at.

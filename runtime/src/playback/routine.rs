@@ -71,7 +71,7 @@ impl Pass {
         for &(then, now) in precedent.copies.as_ref().filter(|_| is_same && is_one_row)? {
             let (bytes, area) = (task.bytes(&task.outputs(recorded)[then]), call.args[now].area);
             self.machine
-                .bytes_mut(area)
+                .overwrite(area)
                 .filter(|it| it.len() == bytes.len())?
                 .copy_from_slice(bytes);
         }

@@ -30,7 +30,10 @@ impl Rehearser {
         let config = Config::load(config);
         let config = config.map_err(|it| it.iter().map(Diagnostic::new).collect::<Vec<_>>())?;
         let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
-        let (options, beacon) = (RunOptions { trace: false, ..options }, Beacon::unwatched());
+        let (options, beacon) = (
+            RunOptions { trace: false, watch: Default::default(), ..options },
+            Beacon::unwatched(),
+        );
         Engine::new(Project { config, exits }, options, beacon.map_err(diagnostic)?).map(Self)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use zreplay_data::Found;
-use zreplay_events::{FieldDifference, Finding, FindingKind, Review, ReviewKind};
+use zreplay_events::{FieldDifference, Finding, FindingKind, LastWrite, Review, ReviewKind};
 use zreplay_machine::Area;
 use zreplay_scenario::baseline::{Change, Moment, Sheet, Value, changes, section_text};
 use zreplay_scenario::fragment::Fragment;
@@ -33,7 +33,12 @@ pub struct Baselines {
     /// The running iteration's, and how many values they hold.
     moments: Vec<Moment>,
     size: usize,
+    /// By moment, while a failed test is repeated.
+    writers: Vec<Vec<LastWrite>>,
 }
+
+/// Values, and where those that are fields lie.
+type Read = (Vec<(String, Value)>, Vec<(String, Area)>);
 
 /// What one BASELINE clause keeps.
 pub struct Kept {
@@ -73,7 +78,7 @@ impl Current {
 }
 
 impl Engine {
-    fn keep(&mut self, current: &Current, heading: &str, values: Vec<(String, Value)>) -> Flow {
+    fn keep(&mut self, current: &Current, heading: &str, (values, areas): Read) -> Flow {
         let screen = current.test.steps.iter().position(|it| std::ptr::eq(it, current.step));
         let heading = match screen {
             Some(screen) if current.test.steps.len() > 1 => {
@@ -81,6 +86,8 @@ impl Engine {
             }
             _ => heading.into(),
         };
+        let writers =
+            areas.iter().filter_map(|(name, area)| self.pass.last_write(name, *area)).collect();
         let baselines = &mut self.scenarios.baselines;
         baselines.size += 1 + values.len();
         if baselines.size > MOST_VALUES {
@@ -88,17 +95,13 @@ impl Engine {
                 .pass
                 .halt(format!("the baseline has more than {MOST_VALUES} values"), None));
         }
+        baselines.writers.push(writers);
         baselines.moments.push(Moment::new(&heading, values));
         Ok(())
     }
 
     /// Those of every clause for that fragment, or for none.
-    fn kept_items(
-        &self,
-        current: &Current,
-        fragment: Option<usize>,
-        at: Option<Resident>,
-    ) -> Vec<(String, Value)> {
+    fn kept_items(&self, current: &Current, fragment: Option<usize>, at: Option<Resident>) -> Read {
         let layout = &current.prepared.subject.unit.module().layout;
         let (mut reader, mut seen) =
             (Reader::new(&self.pass, &current.test.masks), rustc_hash::FxHashSet::default());
@@ -119,7 +122,7 @@ impl Engine {
                 None => reader.values.push((layout.name(found.item).into(), Value::NoStorage)),
             }
         }
-        reader.values
+        (reader.values, reader.areas)
     }
 
     /// The call fits a pattern that is being counted, which may be a BASELINE clause's.
@@ -144,7 +147,7 @@ impl Engine {
         }
         let mut reader = Reader::new(&self.pass, &current.test.masks);
         reader.call(call);
-        let values = reader.values;
+        let values = (reader.values, reader.areas);
         self.keep(current, &format!("call {}", call.title()), values)
     }
 
@@ -181,7 +184,7 @@ impl Engine {
             let (passes, inside) =
                 *self.pass.scenario.keeping.fragments.entry(fragment).or_default();
             inside.map(|at| self.pass_kept_mark(current, (fragment, false), at)).transpose()?;
-            values.push((format!("passes through {title}"), Value::Count(passes)));
+            values.0.push((format!("passes through {title}"), Value::Count(passes)));
         }
         self.ledger.assertion(self.pass.changed);
         match self.pass.scenario.passes {
@@ -200,6 +203,7 @@ impl Engine {
             self.ledger.result.name.clone(),
         );
         baselines.size = 0;
+        let writers = std::mem::take(&mut baselines.writers);
         let accepted = baselines.sheets.get(&path).and_then(|sheet| sheet.section(&name));
         let has = |kind| self.ledger.result.findings.iter().any(|it| it.kind == kind);
         let is_explained = has(FindingKind::Error)
@@ -211,7 +215,12 @@ impl Engine {
                 let changes = changes(&section.moments, &now);
                 (
                     ReviewKind::ChangedBaseline,
-                    changes.iter().map(|it| explain(it, section.line, place)).collect(),
+                    changes
+                        .iter()
+                        .map(|it| {
+                            with_writers(explain(it, section.line, place), it, &now, &writers)
+                        })
+                        .collect(),
                 )
             }
             None => {
@@ -238,6 +247,26 @@ impl Engine {
         let proposal = is_offered.then(|| section_text(&name, &now));
         self.ledger.result.reviews.push(Review { kind, path, name, proposal });
     }
+}
+
+/// A name that a moment has twice is left without its writers.
+fn with_writers(
+    mut finding: Finding,
+    change: &Change,
+    moments: &[Moment],
+    writers: &[Vec<LastWrite>],
+) -> Finding {
+    let Change::Altered(_, now) = *change else { return finding };
+    let Some((_, writers)) = moments.iter().zip(writers).find(|it| std::ptr::eq(it.0, now)) else {
+        return finding;
+    };
+    for FieldDifference { field, .. } in &finding.differences {
+        let has_namesake = now.values.iter().any(|it| it.0 == format!("{field} #2"));
+        finding
+            .last_writes
+            .extend(writers.iter().find(|it| it.field == *field && !has_namesake).cloned());
+    }
+    finding
 }
 
 fn explain(change: &Change, section_line: u32, place: impl Fn(u32) -> String) -> Finding {

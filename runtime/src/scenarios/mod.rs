@@ -112,6 +112,7 @@ pub enum Ending {
         code: CompactString,
         reason: String,
         spot: Option<Spot>,
+        stack: crate::watch::Stack,
         /// Neither the recording nor a VERIFY has said that it should happen.
         is_unexpected: bool,
     },

@@ -1,7 +1,7 @@
 //! A scenario's own statements: VERIFY in all its forms, RESPOND, and the exact MOVE of a cell.
 
 use zreplay_data::{Kind, show};
-use zreplay_events::{Finding, FindingKind};
+use zreplay_events::{Finding, FindingKind, LastWrite};
 use zreplay_ir::{CallSite, Passing, Request};
 use zreplay_loader::{self as loader, Value};
 use zreplay_scenario::RequestKind;
@@ -126,7 +126,11 @@ impl Engine {
             }
             RequestKind::NoEffects { except } => self.verify_no_effects(except),
         };
+        let is_false = failure.is_some() && !self.pass.is_probe;
         self.judge(running, request.id, "is false", failure, spot);
+        if is_false {
+            self.add_last_writes(site, layout);
+        }
         Ok(())
     }
 
@@ -177,6 +181,26 @@ impl Engine {
         }
         self.judge(running, id, "cannot be evaluated", Some(vec![why]), spot);
         Ok(())
+    }
+
+    /// To the note that has just been made, for each item of its condition.
+    fn add_last_writes(&mut self, site: &CallSite, layout: &zreplay_data::Layout) {
+        for (argument, area) in site.arguments.iter().zip(self.pass.machine.arguments().to_vec()) {
+            let Passing::Reference(place) = &argument.passing else { continue };
+            let is_field = |name: &&str| !name.starts_with("CALLS #") && !name.starts_with(':');
+            let Some(name) = place.item.map(|item| layout.name(item)).filter(is_field) else {
+                continue;
+            };
+            self.reruns.is_wanted = true;
+            if let Some(write) = self.pass.last_write(name, area)
+                && let Some(crate::pass::Note::Finding(finding, _)) = self.pass.notes.last_mut()
+            {
+                let writer =
+                    |it: &LastWrite| (it.field.clone(), it.location.as_ref().map(|it| it.line));
+                let is_new = finding.last_writes.iter().all(|it| writer(it) != writer(&write));
+                finding.last_writes.extend(is_new.then_some(write));
+            }
+        }
     }
 
     /// `CA-RETURN-CODE is 90`, for each item of a false condition.
@@ -324,7 +348,7 @@ impl Engine {
                     .encode(value, self.pass.codepage)?;
             self.pass
                 .machine
-                .bytes_mut(area)
+                .overwrite(area)
                 .ok_or_else(|| format!("{name} has no storage"))?
                 .copy_from_slice(&bytes);
         }

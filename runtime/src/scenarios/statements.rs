@@ -330,6 +330,7 @@ impl Engine {
                         moment.call.spot(),
                     ));
                 }
+                self.pass.overlook(area);
                 self.pass.put(area, &before);
                 perform(
                     &mut self.pass,
@@ -338,6 +339,7 @@ impl Engine {
                     moment.unanswered,
                     &Action::Write(changed, now[first..=last].into()),
                 )?;
+                self.pass.overlook(Area::default());
             }
             let (line, codepage) =
                 (running.current.file.script.lexeme(running.body.at).line, self.pass.codepage);

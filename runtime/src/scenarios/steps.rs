@@ -171,12 +171,12 @@ impl Engine {
         {
             self.pass.scenario.ending = Ending::Halted;
         }
-        if let Ending::Abend { code, reason, spot, is_unexpected: true } =
+        if let Ending::Abend { code, reason, spot, stack, is_unexpected: true } =
             &self.pass.scenario.ending
         {
             let finding = Finding::new(FindingKind::Failure, format!("abend {code}: {reason}"));
             // Before the notes of THEN.
-            self.ledger.add(finding, *spot);
+            self.ledger.add(Finding { stack: stack.entries(), ..finding }, *spot);
         }
         self.settle_notes();
     }
@@ -197,6 +197,7 @@ impl Engine {
                 code: abend.code.clone(),
                 reason: abend.reason.clone(),
                 spot: abend.spot,
+                stack: abend.stack.clone(),
                 is_unexpected,
             },
         };

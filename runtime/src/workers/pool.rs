@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, BufReader, ErrorKind};
 use std::ops::ControlFlow;
 use std::process::{Child, Command};
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use zreplay_events::{Diagnostic, Event, Finding, FindingKind, TestResult, Verdict};
@@ -57,6 +57,7 @@ pub fn record_tests(
     mut emit: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<(), Diagnostics> {
     let started = Instant::now();
+    crate::check_traced_fields(&project.config, &options.watch.fields)?;
     let jobs = options.jobs.get().min(plan.tests.len());
     let collector = match options.coverage.is_some() || plan.share.is_some() {
         true => Collector::new(&project.config, options.coverage)?,
@@ -70,6 +71,7 @@ pub fn record_tests(
         options,
         jobs,
         records: recording.is_some(),
+        profile: Mutex::default(),
         waiting: Mutex::new((0..plan.tests.len()).collect()),
     };
     let mut fired = vec![false; project.exits.exits.len()];
@@ -99,6 +101,10 @@ pub fn record_tests(
         let part = plan.share.as_ref().map(|it| it.event(sources, faults.never_fired(&fired)));
         let coverage = options.coverage.map(|_| collector.events());
         let unfired = unfired.chain(part).chain(coverage.into_iter().flatten());
+        let profile =
+            std::mem::take(&mut *pool.profile.lock().unwrap_or_else(PoisonError::into_inner));
+        let unfired =
+            unfired.chain(options.watch.profile.then(|| Event::Profile(Box::new(profile))));
         let _ = unfired.chain([Event::Finished { elapsed: started.elapsed() }]).try_for_each(emit);
     }
     Ok(())
@@ -110,6 +116,7 @@ pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Resul
         jobs: std::num::NonZero::<usize>::MIN,
         timeout: SHORTEST_START,
         trace: false,
+        watch: Default::default(),
         timelines: false,
         coverage: None,
     };
@@ -121,6 +128,7 @@ pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Resul
         options,
         jobs: 1,
         records: false,
+        profile: Mutex::default(),
         waiting: Mutex::default(),
     };
     pool.start_worker().map(Worker::retire)
@@ -137,6 +145,7 @@ fn emit_in_order(
         return Ok(ControlFlow::Break(()));
     }
     let (mut early, mut next) = (BTreeMap::new(), 0);
+    let mut explained = crate::watch::Explained::default();
     let mut judge = crate::scenarios::Judge::default();
     let mut timelines = crate::timeline::Budget::default();
     for batch in batches {
@@ -147,6 +156,7 @@ fn emit_in_order(
         while let Some((mut result, tasks)) = early.remove(&next) {
             timelines.charge(&mut result);
             judge.complete(&plan.scenarios, &plan.tests[next], &mut result);
+            explained.limit(&mut result);
             next += 1;
             if let Some(file) = recording.filter(|_| result.verdict == Verdict::Passed) {
                 tasks.iter().try_for_each(|task| file.append(task)).map_err(crate::diagnostic)?;
@@ -168,11 +178,12 @@ struct Pool<'a> {
     records: bool,
     collector: Mutex<Collector>,
     waiting: Mutex<VecDeque<usize>>,
+    profile: Mutex<zreplay_events::Profile>,
 }
 
 impl Pool<'_> {
     fn waiting(&self) -> std::sync::MutexGuard<'_, VecDeque<usize>> {
-        self.waiting.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn collector(&self) -> std::sync::MutexGuard<'_, Collector> {
@@ -255,8 +266,11 @@ impl Pool<'_> {
         let mut sent = worker.send(&tests, self.options.timeout.saturating_add(GRACE));
         while let Some(&index) = batch.front() {
             match std::mem::replace(&mut sent, Ok(())).and_then(|()| receive(&mut worker.replies)) {
-                Ok(Reply::Tested { result, fired, tasks }) => {
+                Ok(Reply::Tested { result, profile, fired, tasks }) => {
                     batch.pop_front();
+                    for program in profile.into_iter().flat_map(|it| it.programs) {
+                        self.profile.lock().unwrap_or_else(PoisonError::into_inner).add(program);
+                    }
                     finished.push(Finished { index, result, fired, tasks });
                 }
                 Ok(Reply::Reached(test, reaches)) => self.collector().add(test, &reaches),

@@ -30,6 +30,7 @@ pub enum Reply {
     Tested {
         #[serde(with = "with_unfired_clauses")]
         result: Box<TestResult>,
+        profile: Option<zreplay_events::Profile>,
         fired: Vec<usize>,
         tasks: Vec<crate::recorder::Encoded>,
     },

@@ -44,7 +44,11 @@ fn serve(
     let engine = Project::load(&setup.config)
         .and_then(|project| Engine::new(project, setup.options.clone(), beacon))
         .map(Engine::counting_if_asked)
-        .and_then(|mut engine| engine.prepare_scenarios(&setup.scenarios).map(|()| engine));
+        .and_then(|mut engine| {
+            engine.watch_ranges();
+            engine.begin_watching();
+            engine.prepare_scenarios(&setup.scenarios).map(|()| engine)
+        });
     let mut engine = match engine {
         Ok(engine) => engine,
         Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
@@ -74,11 +78,12 @@ fn serve(
                         (Some(rehearser), Some(recorder)) => rehearser.keep(recorder, &mut result),
                         _ => Vec::new(),
                     };
+                    let profile = engine.end_watching();
                     let fired = engine.chain.take_newly_fired();
                     if names_tests {
                         send(&mut held, &Reply::Reached(Some(index), engine.take_reaches()))?;
                     }
-                    send(&mut held, &Reply::Tested { result, fired, tasks })?;
+                    send(&mut held, &Reply::Tested { result, profile, fired, tasks })?;
                 }
                 Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
             }

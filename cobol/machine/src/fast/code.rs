@@ -146,6 +146,15 @@ pub(super) enum Op {
         stride: u32,
         index: Field,
     },
+    /// As `IndexByField`, and gives up unless the field is one of `limit` values from `first` on.
+    IndexWithin {
+        first: i8,
+        slot: u16,
+        base: u16,
+        stride: u32,
+        index: Field,
+        limit: u32,
+    },
     /// Gives up unless the register is at least 0 and below `limit`.
     RequireBelow {
         a: Register,
@@ -413,9 +422,26 @@ pub(crate) struct Code {
     pub(super) templates: Vec<OnceLock<Option<Template>>>,
     /// How many cells a frame needs.
     pub return_points: usize,
+    /// The first so many belong to the ends of paragraphs.
+    pub(super) exits: usize,
 }
 
 impl Code {
+    /// The instruction of each PERFORM that a frame's cells hold a return point for.
+    pub fn waiting_performs(&self, cells: &[ReturnPoint]) -> Vec<usize> {
+        let mut waiting = Vec::new();
+        for mut point in cells[..self.exits].iter().copied() {
+            while let Some(perform) =
+                point.to.checked_sub(1).map(|op| self.origins[op as usize] as usize)
+                && !waiting.contains(&perform)
+            {
+                waiting.push(perform);
+                point = cells[point.saved as usize];
+            }
+        }
+        waiting
+    }
+
     #[inline(always)]
     pub(super) fn table(&self, at: u32) -> Option<&[u8; 256]> {
         self.constants.get(at as usize..)?.first_chunk()

@@ -8,6 +8,7 @@ use zreplay_ir::{self as ir, Int, IntOp, Length, Module, Place};
 use super::code::{Address, Code, Op, Register, ZERO};
 use super::lower_number::Term;
 use crate::executable::{FIRST_BASE_SLOT, STATIC_SLOT, slot_and_offset};
+use crate::general::{modification, subscript_limit};
 
 /// What a module is lowered for. Whatever watches a run gets a mode of its own, and so costs the others nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,7 @@ pub(crate) fn lower(module: &Module, mode: Mode, counts: bool) -> Code {
             lowering.exits[last.index()] = Some(lowering.cell());
         }
     }
+    lowering.code.exits = lowering.code.return_points;
     for (index, instruction) in (0..).zip(&module.code) {
         if mode == Mode::Observed {
             lowering.emit(Op::General);
@@ -149,14 +151,29 @@ impl Lowering<'_> {
     pub fn address(&mut self, place: &Place) -> Option<Address> {
         let (slot, mut offset) = slot_and_offset(place.storage);
         let mut base = u16::try_from(slot).ok()?;
+        let modification = modification(self.module, place);
         if place.steps.is_empty() {
             return Some(Address { slot: base, offset });
         }
         self.slot = Some(self.slot + 1).filter(|&slot| usize::from(slot) < FIRST_BASE_SLOT)?;
         let (slot, registers) = (self.slot, self.register);
-        for ir::Step { index, stride, limit } in &place.steps {
-            let (stride, limit) = (*stride, limit.filter(|_| self.module.options.check_ranges));
+        for step @ ir::Step { index, stride, limit } in &place.steps {
+            let start = modification
+                .as_ref()
+                .filter(|it| it.start.is_some_and(|it| std::ptr::eq(it, step)));
+            let limit = match (start, &place.len) {
+                (Some(it), Length::Fixed(len)) => Some(it.size.checked_sub(*len)? / stride + 1),
+                (Some(_), _) => *limit,
+                _ if self.module.options.check_ranges => *limit,
+                _ => subscript_limit(self.module, place, step),
+            };
+            let stride = *stride;
             let constant = match (limit, plus_constant(index)) {
+                (Some(limit), (Int::Load(index), constant @ -100..=100)) => {
+                    let (index, first) = (self.field(index)?, -constant as i8);
+                    self.emit(Op::IndexWithin { slot, base, stride, index, first, limit });
+                    constant
+                }
                 (Some(limit), _) => {
                     let index = self.in_register(index)?;
                     self.emit(Op::RequireBelow { a: index, limit });

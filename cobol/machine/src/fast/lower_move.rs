@@ -149,7 +149,25 @@ impl Lowering<'_> {
         match &place.len {
             Length::Fixed(len) => self.constant_register((*len).into()),
             Length::Computed { .. } if self.module.options.check_ranges => None,
-            Length::Computed { bytes, .. } => self.in_register(bytes),
+            Length::Computed { bytes, .. } => {
+                let len = self.in_register(bytes)?;
+                if let Some(it) = crate::general::modification(self.module, place) {
+                    let mut end = len;
+                    if let Some(step) = it.start {
+                        let (start, into) =
+                            (self.in_register(&step.index)?, self.fresh_register()?);
+                        for _ in 0..step.stride {
+                            self.emit(Op::Add { into, a: end, b: start });
+                            end = into;
+                        }
+                    }
+                    self.emit(Op::RequireBelow {
+                        a: end,
+                        limit: it.size.checked_sub(it.skipped)? + 1,
+                    });
+                }
+                Some(len)
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use zreplay_ir::{self as ir, IntOp, Module, TempId};
 use super::Template;
 use super::code::{Address, Code, Op, Registers, ReturnPoint};
 use crate::counts::Counter;
-use crate::general::{Reader, Wide, compare_padded, compare_repeated, is_numeric, narrow};
+use crate::general::{Noticed, Reader, Wide, compare_padded, compare_repeated, is_numeric, narrow};
 use crate::memory::{self, Area};
 
 /// All that the bytecode can change.
@@ -202,6 +202,13 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
                 let index = load!(index);
                 set_slot(addresses, slot, base, index, stride);
             }
+            Op::IndexWithin { slot, base, stride, ref index, first, limit } => {
+                let index = load!(index);
+                or_give_up!(
+                    ((index.wrapping_sub(first.into()) as u64) < limit.into()).then_some(())
+                );
+                set_slot(addresses, slot, base, index, stride);
+            }
             Op::RequireBelow { a, limit } => {
                 or_give_up!(((register!(a) as u64) < limit.into()).then_some(()))
             }
@@ -319,8 +326,9 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
                 jump_if!(on.contain(compare_repeated(read!(at, length!(len)), byte)), to)
             }
             Op::BranchEvaluated { when, condition, to } => {
-                let holds = reader!().condition(&code.conditions[condition as usize]);
-                jump_if!(or_give_up!(holds.ok()) == when, to)
+                let condition = &code.conditions[condition as usize];
+                let holds = in_range(&reader!(), |reader| reader.condition(condition).ok());
+                jump_if!(or_give_up!(holds) == when, to)
             }
             Op::BranchNumeric { when, numeric, at, len, to } => {
                 jump_if!(is_numeric(numeric, read!(at, len)) == when, to)
@@ -355,7 +363,14 @@ pub(super) fn resolve(addresses: &[u32], at: Address) -> u32 {
 
 #[inline(never)]
 fn evaluate(reader: &Reader, value: &ir::Int) -> Option<i64> {
-    narrow(reader.int(value).ok()?)?.try_into().ok()
+    narrow(in_range(reader, |reader| reader.int(value).ok())?)?.try_into().ok()
+}
+
+/// Leaves a place that is beyond its item for the general path to report.
+#[inline(never)]
+fn in_range<T>(reader: &Reader, evaluate: impl FnOnce(&Reader) -> Option<T>) -> Option<T> {
+    let noticed = Noticed::default();
+    evaluate(&Reader { noticed: Some(&noticed), ..*reader }).filter(|_| noticed.get().is_none())
 }
 
 /// Gives up if the two overlap.

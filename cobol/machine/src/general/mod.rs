@@ -13,6 +13,7 @@ mod inspect;
 mod integer;
 mod numval;
 mod place;
+mod ranges;
 mod string;
 mod table_sort;
 mod text;
@@ -26,6 +27,7 @@ pub(crate) use execute::{Effect, is_plain_copy};
 pub(crate) use inspect::{ByteEffect, EVERY_BYTE};
 pub(crate) use integer::{Wide, narrow};
 pub(crate) use place::{ADDRESS_MASK, Writes};
+pub(crate) use ranges::{Beyond, Noticed, modification, subscript_limit};
 
 /// All that an expression can see.
 #[derive(Clone, Copy)]
@@ -37,6 +39,8 @@ pub(crate) struct Reader<'a> {
     pub temps: &'a [Wide],
     pub collation: Option<&'a [u8; 256]>,
     pub exception: bool,
+    /// Takes the first place that is beyond its item.
+    pub noticed: Option<&'a Noticed>,
 }
 
 /// All that may be touched through a base, for as long as it points there.
@@ -57,6 +61,7 @@ impl<'a> Reader<'a> {
             temps: &[],
             collation: None,
             exception: false,
+            noticed: None,
         }
     }
 }

@@ -94,11 +94,13 @@ impl<'a> Reader<'a> {
 
     fn locate_computed(&self, place: &Place, mut address: u32) -> Outcome<Area> {
         let check_ranges = self.module.options.check_ranges;
+        let mut index = 0;
         for step in &place.steps {
-            let index = self.small(&step.index)?;
-            if let Some(limit) =
-                step.limit.filter(|&limit| check_ranges && !(0..limit.into()).contains(&index))
-            {
+            index = self.small(&step.index)?;
+            let exceeded = step.limit.filter(|&limit| !(0..limit.into()).contains(&index));
+            if exceeded.is_some() && !check_ranges {
+                self.notice_subscript(place, step, index);
+            } else if let Some(limit) = exceeded {
                 let (name, given) = (self.name(place), index.saturating_add(1));
                 if step.stride == 0 {
                     return Err(Fault::language(format!("the length of {name} is {given}")));
@@ -123,6 +125,9 @@ impl<'a> Reader<'a> {
                 len
             }
         };
+        if self.module.watches_ranges && self.noticed.is_some() {
+            self.notice_modification(place, index, len);
+        }
         let len = u32::try_from(len).map_err(|_| {
             Fault::new("S0C4", format!("the length of {} is {len}", self.name(place)))
         })?;

@@ -5,6 +5,7 @@
 
 mod frame;
 mod heap;
+mod history;
 mod instance;
 mod observe;
 mod resume;
@@ -19,6 +20,7 @@ use crate::general::{Bound, Wide, Writes};
 use crate::memory::{self, Area, Memory};
 use frame::Frame;
 pub use frame::{MAX_DEPTH, Mark};
+pub use history::{Stray, Waiting};
 use instance::{External, Loaded, ProgramState, RunUnit};
 pub use observe::{Observer, Write, Writer};
 pub use view::View;
@@ -71,6 +73,7 @@ pub struct Machine {
     temps: Vec<Wide>,
     writes: Writes,
     fuel: u32,
+    strays: Vec<Stray>,
     observation: Option<Box<observe::Observation>>,
 }
 
@@ -102,6 +105,7 @@ impl Machine {
             temps: Vec::new(),
             writes: Writes::default(),
             fuel: u32::MAX,
+            strays: Vec::new(),
             observation: None,
         }
     }
@@ -138,6 +142,11 @@ impl Machine {
     #[inline]
     pub fn bytes_mut(&mut self, area: Area) -> Option<&mut [u8]> {
         self.lend(area, Writer::Borrower)
+    }
+
+    #[inline]
+    pub fn is_writable(&self, area: Area) -> bool {
+        area.address >= memory::LOW_STORAGE && self.bytes(area).is_some()
     }
 
     /// As [`Self::bytes_mut`], for one who sets every byte.

@@ -124,7 +124,7 @@ impl Machine {
     #[cold]
     pub(super) fn expect_owners_write(&mut self, area: Area, by: Writer) {
         self.tell_pending();
-        if crate::memory::write(&mut self.memory.bytes, area).is_some()
+        if self.is_writable(area)
             && let Some(observation) = &mut self.observation
         {
             observation.expect(&self.memory.bytes, area, by);

@@ -3,11 +3,12 @@
 use zreplay_data::digits::word;
 use zreplay_ir::{Op, Passing, SiteId};
 
+use super::history::add_stray;
 use super::{Machine, Stop, Writer};
 use crate::executable::{Prepared, base_slot};
 use crate::fast::{self, Exit};
 use crate::fault::{Fault, Outcome};
-use crate::general::{ADDRESS_MASK, Effect, Reader};
+use crate::general::{ADDRESS_MASK, Effect, Noticed, Reader};
 use crate::memory::{Area, Memory};
 
 pub(super) fn address_in(fullword: &[u8]) -> u32 {
@@ -94,7 +95,9 @@ impl Machine {
                 Op::StopRun => return Ok(Some(Stop::StopRun)),
                 op => op,
             };
+            let noticed = Noticed::default();
             let reader = Reader {
+                noticed: Some(&noticed),
                 module,
                 memory: &self.memory.bytes,
                 addresses,
@@ -104,7 +107,11 @@ impl Machine {
                 exception: frame.exception,
             };
             self.writes.clear();
-            let effect = reader.execute(op, &mut self.writes)?;
+            let effect = reader.execute(op, &mut self.writes);
+            if let Some(beyond) = noticed.get() {
+                add_stray(&mut self.strays, &loaded.executable, at, beyond);
+            }
+            let effect = effect?;
             if !counters.is_empty() {
                 super::tally::count_general(&loaded.executable, counters, at, &effect, &reader);
             }
@@ -165,8 +172,10 @@ impl Machine {
         frame.call = Some(id);
         let addresses = &self.addresses[loaded.addresses.clone()];
         let bounds = &self.bounds[frame.bounds..];
+        let noticed = Noticed::default();
         for (argument, prepared) in site.arguments.iter().zip(loaded.executable.arguments(id)) {
             let reader = || Reader {
+                noticed: Some(&noticed),
                 memory: &self.memory.bytes,
                 addresses,
                 bounds,
@@ -185,6 +194,9 @@ impl Machine {
                 }
             };
             self.arguments.push(area);
+        }
+        if let Some(beyond) = noticed.get() {
+            add_stray(&mut self.strays, &loaded.executable, frame.at, beyond);
         }
         if self.observation.is_some() {
             self.tell_arguments();

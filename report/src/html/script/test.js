@@ -6,7 +6,7 @@ import { findingCard } from "./finding.js";
 import { counted, duration } from "./format.js";
 import { link } from "./route.js";
 import { timelineSteps } from "./timeline.js";
-import { badge, facts, heading, omission, section, stacked } from "./widgets.js";
+import { badge, facts, heading, omission, placeLink, section, stacked } from "./widgets.js";
 
 /** @import {Detail, Finding, Step, Test, View} from "./types.js" */
 
@@ -24,6 +24,7 @@ function explanation(test, detail, steps) {
   };
   const effects = detail.findings.filter((it) => it.kind === "effect");
   const inputs = detail.inputs.map(([name, cell]) => el("div.code", `${name} = ${cell}`));
+  const warnings = detail.warnings.map((it) => el("div", it.headline, " ", placeLink(it.location)));
   const leftOut = detail.findings_left_out;
   return [
     ...detail.findings.filter((it) => it.kind !== "effect").map(card),
@@ -31,6 +32,7 @@ function explanation(test, detail, steps) {
       ["Inputs", inputs],
       ["What-ifs", stacked(detail.what_ifs)],
       ["Remarks", stacked(detail.remarks)],
+      ["Warnings", warnings],
     ]),
     effects.length > 0 &&
       el(

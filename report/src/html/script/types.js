@@ -57,6 +57,7 @@
  * @property {number} findings_left_out
  * @property {string[]} what_ifs
  * @property {string[]} remarks
+ * @property {Finding[]} warnings
  * @property {string[]} output
  * @property {string[]} executed
  * @property {string[]} played

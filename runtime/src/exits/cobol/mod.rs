@@ -154,7 +154,11 @@ impl Pass {
             });
         }
         if !changes.is_empty() {
-            buffers.iter().zip(before).for_each(|(buffer, before)| self.put(buffer.area, before));
+            for (buffer, before) in buffers.iter().zip(before) {
+                self.overlook(buffer.area);
+                self.put(buffer.area, before);
+            }
+            self.overlook(Area::default());
         }
         changes
     }

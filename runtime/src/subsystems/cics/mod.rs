@@ -326,6 +326,7 @@ pub fn conclude(call: &Call, pass: &mut Pass) -> Flow {
         let reason = format!("{} issued EXEC CICS ABEND", call.program);
         let reach = if cancels { Reach::None } else { Reach::Any };
         return Err(Unwind::Abend(Box::new(crate::pass::Abend {
+            stack: Default::default(),
             code,
             reason,
             spot: call.spot(),

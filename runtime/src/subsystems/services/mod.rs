@@ -176,7 +176,7 @@ impl Request<'_> {
             return Err(self.refuse(&format!("needs parameter {position}, which is not passed")));
         };
         let area = Area { address, len };
-        if self.pass.machine.bytes_mut(area).is_none() {
+        if !self.pass.machine.is_writable(area) {
             return Err(
                 self.refuse(&format!("cannot reach the {len} bytes of parameter {position}"))
             );
