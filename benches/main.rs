@@ -8,6 +8,7 @@ mod page;
 mod record;
 mod replay;
 mod scenarios;
+mod watch;
 
 use measure::Bench;
 
@@ -20,6 +21,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("calls", calls::calls),
     ("suite", scenarios::suite),
     ("iteration", scenarios::iteration),
+    ("ranges", watch::ranges),
     ("batch", batch::batch),
     ("record", record::record),
     ("page", page::page),

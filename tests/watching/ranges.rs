@@ -115,7 +115,10 @@ fn it_can_be_switched_off_or_fail_the_test() {
 
 #[test]
 fn ssrange_still_abends() {
-    let project =
-        project("MOVE 'Z' TO T(I)").edit("zreplay.xml", "copybooks", "options='SSRANGE' copybooks");
-    project.test().failed().says(["abend U4038"]).never_says("warning");
+    for statement in ["MOVE 'Z' TO T(I)", "MOVE X(EIGHT:4) TO Y"] {
+        let project =
+            project(statement).edit("zreplay.xml", "copybooks", "options='SSRANGE' copybooks");
+        project.test().failed().says(["abend U4038"]).never_says("warning");
+        project.zreplay(&["run", "P"]).status(8).says(["abend U4038"]);
+    }
 }

@@ -85,3 +85,39 @@ fn a_repeat_adds_nothing_to_coverage_and_watching_takes_nothing_from_it() {
     assert!(plain.contains("DA:16,1\n") && plain.contains("DA:19,2\n"), "{plain}");
     assert_eq!(lcov(&["--profile", "--trace=statements"]), plain);
 }
+
+#[test]
+fn one_tests_iterations_leave_repeats_for_the_next_test() {
+    let text = "TEST \"many\". RUN COUNTER. VARYING N FROM 1 TO 50. VARYING UNSET OVER 1, 2, 3.
+        THEN VERIFY N = 1.
+        TEST \"next\". RUN COUNTER. THEN VERIFY T(1) = 'X'.";
+    let run = counter().scenario(text).zreplay(&["test", "--trace", "-j", "2"]).failed();
+    assert_eq!(run.output.matches("N was last set").count(), 5);
+    run.says(["T was last set by MOVE at COUNTER.cbl:16"]);
+}
+
+#[test]
+fn a_repeat_that_is_too_slow_leaves_the_verdict_alone() {
+    let data = "01 N PIC 9 VALUE 0.\n01 G.\n05 E PIC 9 OCCURS 5000.";
+    Project::new()
+        .program("P", data, "PERFORM 30000 TIMES\nINITIALIZE G\nEND-PERFORM\nGOBACK.")
+        .scenario("TEST \"t\". RUN P. THEN VERIFY N = 1.")
+        .zreplay(&["test", "--timeout", "3"])
+        .failed()
+        .says(["the test is too long to repeat", "1 assertion"]);
+}
+
+#[test]
+fn a_field_that_a_clause_or_the_answer_set_says_so() {
+    let text = "TEST \"t\". RUN INQUIRY. PLAYING \"r.plbck\" TASK 1.
+        BEFORE CICS WRITEQ TD: VERIFY CA-NAME = 'X' AND CA-ID = 1.
+        BEFORE CICS RETURN: MOVE 3 TO CA-RETURN-CODE.
+        THEN VERIFY CA-RETURN-CODE = 0.";
+    let project = inquiry::project("INQUIRY", [42]).scenario(text);
+    let select = project.place("INQUIRY.cbl", "EXEC SQL SELECT");
+    project.test().failed().says_in_order([
+        &format!("CA-NAME was last set by SELECT on CUSTOMER at {select}"),
+        "CA-ID was last set by the test's input",
+        "CA-RETURN-CODE was last set by MOVE at t.scenario:3",
+    ]);
+}

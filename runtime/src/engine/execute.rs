@@ -15,6 +15,8 @@ use crate::subsystems::{self, sort};
 
 /// Backward jumps between two looks at the clock: about a millisecond's worth.
 const FUEL: u32 = 100_000;
+/// Instructions, which are much slower when they are watched.
+const WATCHED_FUEL: u32 = 200;
 
 impl Engine {
     /// The program's activation has been pushed.
@@ -106,14 +108,14 @@ impl Engine {
                         unit: resident.unit,
                         statement: self.pass.machine.statement(),
                     }))?;
-                    self.pass.machine.refuel(FUEL);
+                    self.refuel();
                 }
             }
         }
     }
 
     pub fn refuel(&mut self) {
-        self.pass.machine.refuel(FUEL);
+        self.pass.machine.refuel(if self.pass.watcher.is_some() { WATCHED_FUEL } else { FUEL });
     }
 
     fn program_check(

@@ -51,6 +51,7 @@ impl Engine {
         let options = &self.options.watch;
         if options.traces() || options.profile {
             self.pass.set_watcher(Watcher::new(options));
+            self.refuel();
         }
     }
 

@@ -16,6 +16,8 @@ use crate::plan::Body;
 
 /// Of a run's tests that go wrong, in plan order.
 const MOST_EXPLAINED: usize = 100;
+/// Of one scenario's, so that it does not use them all.
+const MOST_ITERATIONS: usize = 5;
 const LONGEST_REPEAT: Duration = Duration::from_secs(2);
 /// For all of one worker's repeats.
 const ALL_REPEATS: Duration = Duration::from_secs(20);
@@ -28,26 +30,49 @@ pub struct Reruns {
     pub deeds: Deeds,
     /// An assertion of the running test has failed on a field.
     pub is_wanted: bool,
-    failures: usize,
+    explained: Explained,
     spent: Duration,
 }
 
-/// The run's side. A worker takes its tests in plan order, so the run's first failures are among its own first.
+/// Counts the tests that go wrong. A worker takes its tests in plan order, so those that the run's own count admits are
+/// among those that its count has admitted.
 #[derive(Default)]
-pub struct Explained(usize);
+pub struct Explained {
+    admitted: usize,
+    /// The scenario that last went wrong, and in how many iterations.
+    series: Option<((u32, u32), usize)>,
+}
 
 fn went_wrong(result: &TestResult) -> bool {
     !matches!(result.verdict, Verdict::Passed | Verdict::Skipped)
 }
 
 impl Explained {
+    /// The test's number among them, unless enough of its iterations have had one.
+    fn number(&mut self, body: &Body) -> Option<usize> {
+        if let Body::Scenario(iteration) = body {
+            let test = (iteration.file, iteration.test);
+            let before = self.series.filter(|it| it.0 == test).map_or(0, |it| it.1);
+            self.series = Some((test, before + 1));
+            if before >= MOST_ITERATIONS {
+                return None;
+            }
+        }
+        self.admitted += 1;
+        Some(self.admitted)
+    }
+
     /// Takes away what a run with fewer workers would not have found.
-    pub fn limit(&mut self, result: &mut TestResult) {
-        self.0 += usize::from(went_wrong(result));
-        if self.0 > MOST_EXPLAINED && went_wrong(result) {
+    #[inline]
+    pub fn limit(&mut self, body: &Body, result: &mut TestResult) {
+        if !went_wrong(result) {
+            return;
+        }
+        let number = self.number(body);
+        if number.is_none_or(|number| number > MOST_EXPLAINED) {
             result.findings.iter_mut().for_each(|it| it.last_writes.clear());
             result.remarks.retain(|it| !it.starts_with(NOT_LOOKED_FOR));
-            result.remarks.extend((self.0 == MOST_EXPLAINED + 1).then(|| {
+            result.remarks.extend((number == Some(MOST_EXPLAINED + 1)).then(|| {
                 format!("after {MOST_EXPLAINED} failures, a test shows who last set its fields only when it is rerun")
             }));
         }
@@ -58,16 +83,13 @@ impl Engine {
     #[inline]
     pub fn find_last_writers(&mut self, body: &Body, result: &mut TestResult) {
         let is_wanted = std::mem::take(&mut self.reruns.is_wanted);
-        if went_wrong(result) {
-            self.reruns.failures += 1;
-            let names_fields =
-                is_wanted || result.findings.iter().any(|it| !it.differences.is_empty());
-            if names_fields && self.reruns.failures <= MOST_EXPLAINED && !self.repeat(body, result)
-            {
-                result.remarks.push(format!(
-                    "{NOT_LOOKED_FOR}the test is too long to repeat; use --trace-field"
-                ));
-            }
+        if went_wrong(result)
+            && self.reruns.explained.number(body).is_some_and(|it| it <= MOST_EXPLAINED)
+            && (is_wanted || result.findings.iter().any(|it| !it.differences.is_empty()))
+            && !self.repeat(body, result)
+        {
+            let why = "the test is too long to repeat; use --trace-field";
+            result.remarks.push(format!("{NOT_LOOKED_FOR}{why}"));
         }
         self.reruns.deeds.clear();
     }
@@ -93,6 +115,7 @@ impl Engine {
         self.pass.set_watcher(Watcher::of_writers());
         (self.reruns.deeds.turn, self.reruns.deeds.repeated) = (0, Some(0));
         self.deadline = started + allowed;
+        self.refuel();
         self.begin_pass(None);
         self.take_through(result.name.clone(), result.suite.clone(), body);
         let again = std::mem::take(&mut self.ledger).finish();

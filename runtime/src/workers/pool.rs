@@ -156,7 +156,7 @@ fn emit_in_order(
         while let Some((mut result, tasks)) = early.remove(&next) {
             timelines.charge(&mut result);
             judge.complete(&plan.scenarios, &plan.tests[next], &mut result);
-            explained.limit(&mut result);
+            explained.limit(&plan.tests[next].body, &mut result);
             next += 1;
             if let Some(file) = recording.filter(|_| result.verdict == Verdict::Passed) {
                 tasks.iter().try_for_each(|task| file.append(task)).map_err(crate::diagnostic)?;

@@ -125,8 +125,8 @@ impl<'a> Reader<'a> {
                 len
             }
         };
-        if self.module.watches_ranges && self.noticed.is_some() {
-            self.notice_modification(place, index, len);
+        if check_ranges || self.module.watches_ranges && self.noticed.is_some() {
+            self.check_modification(place, index, len)?;
         }
         let len = u32::try_from(len).map_err(|_| {
             Fault::new("S0C4", format!("the length of {} is {len}", self.name(place)))

@@ -1,6 +1,6 @@
-//! Notices a subscript or reference modification beyond its item, where the program is let go on.
+//! Notices a subscript or reference modification beyond its item.
 //!
-//! Some LINKAGE items are declared short on purpose, because only the caller knows their size. Those have no range.
+//! Some LINKAGE items are declared short on purpose, because only the caller knows their size. Only SSRANGE holds them to it.
 
 use std::cell::Cell;
 
@@ -9,6 +9,7 @@ use zreplay_ir::{Base, Length, Module, Place, Step, Storage};
 
 use super::Reader;
 use crate::executable::slot_and_offset;
+use crate::fault::{Fault, Outcome};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Beyond {
@@ -75,13 +76,14 @@ pub(crate) struct Modification<'a> {
 }
 
 pub(crate) fn modification<'a>(module: &Module, place: &'a Place) -> Option<Modification<'a>> {
-    let id = place.item.filter(|_| module.watches_ranges && place.kind != Kind::Group)?;
+    let is_checked = module.watches_ranges || module.options.check_ranges;
+    let id = place.item.filter(|_| is_checked && place.kind != Kind::Group)?;
     let (layout, item) = (&module.layout, &module.layout[id]);
     let start = place.steps.last().filter(|step| is_modification(module, id, step));
     if start.is_none() && matches!(place.len, Length::Fixed(_)) {
         return None;
     }
-    if is_linkage(module, place) {
+    if is_linkage(module, place) && !module.options.check_ranges {
         let record = layout.record_of(id);
         let occurs_once = |it: ItemId| layout[it].occurs.is_some_and(|occurs| occurs.max == 1);
         let is_open = item.len == 1
@@ -119,16 +121,21 @@ impl Reader<'_> {
 
     /// `index` is the last step's. No bytes are beyond nothing.
     #[inline]
-    pub(super) fn notice_modification(&self, place: &Place, index: i64, len: i64) {
+    pub(super) fn check_modification(&self, place: &Place, index: i64, len: i64) -> Outcome<()> {
         let Some((item, it)) = place.item.filter(|_| len > 0).zip(modification(self.module, place))
         else {
-            return;
+            return Ok(());
         };
         let first = it.start.map_or(0, |step| index.saturating_mul(step.stride.into()));
         let first = first.saturating_add(it.skipped.into());
         if first < 0 || first.saturating_add(len) > it.size.into() {
-            self.notice(Beyond::Modification { item, first, len });
+            let beyond = Beyond::Modification { item, first, len };
+            if self.module.options.check_ranges {
+                return Err(Fault::language(beyond.describe(self.module)));
+            }
+            self.notice(beyond);
         }
+        Ok(())
     }
 
     fn notice(&self, beyond: Beyond) {
