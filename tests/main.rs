@@ -19,6 +19,7 @@ mod families;
 mod findings;
 mod fragments;
 mod gaps;
+mod html;
 mod ibm_recordings;
 mod ibm_test_cases;
 mod json;

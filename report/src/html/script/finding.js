@@ -5,8 +5,10 @@ import { el } from "./dom.js";
 import { link } from "./route.js";
 import { contrasted, facts, placeLink, table } from "./widgets.js";
 
-/** @import {Finding, LastWrite, Place, Step} from "./types.js" */
+/** @import {Difference, Finding, LastWrite, Place, Step} from "./types.js" */
 /** @typedef {{test: number, number: number, step: Step}} Origin The step at which it arose. */
+
+const SHORT_VALUE = 20;
 
 /** @type {Record<Finding["kind"], [string, string]>} Each kind's word, and its verdict's colour. */
 export const FINDING_KINDS = {
@@ -40,6 +42,28 @@ export function writer(write) {
 }
 
 /**
+ * Long values stand one above the other, where their characters line up.
+ * @param {string} before What the first value is called.
+ * @param {Difference[]} differences
+ */
+function valueColumns(before, differences) {
+  const was = (/** @type {Difference} */ it) => contrasted(it.recorded, it.now);
+  const is = (/** @type {Difference} */ it) => contrasted(it.now, it.recorded);
+  if (differences.every((it) => Math.max(it.recorded.length, it.now.length) <= SHORT_VALUE)) {
+    return [
+      { name: before, style: "value.before", cell: was },
+      { name: "Actual", style: "value.after", cell: is },
+    ];
+  }
+  const both = (/** @type {Difference} */ it) =>
+    facts([
+      [before, el("code.before", was(it))],
+      ["Actual", el("code.after", is(it))],
+    ]);
+  return [{ name: "Values", style: "stacked", cell: both }];
+}
+
+/**
  * @param {Finding} finding
  * @param {Origin} [origin]
  */
@@ -53,12 +77,7 @@ function differenceTable({ kind, differences, last_writes }, origin) {
   return table(differences, [
     { name: "Field", style: "code", cell: (it) => name(it.field) },
     { name: "Picture", style: "code.quiet.picture", cell: (it) => it.picture },
-    {
-      name: kind === "failure" ? "Expected" : "Recorded",
-      style: "value.before",
-      cell: (it) => contrasted(it.recorded, it.now),
-    },
-    { name: "Actual", style: "value.after", cell: (it) => contrasted(it.now, it.recorded) },
+    ...valueColumns(kind === "failure" ? "Expected" : "Recorded", differences),
     differences.some((it) => writeOf(it.field)) && {
       name: "Last set by",
       cell: (it) => writer(writeOf(it.field)),
@@ -92,7 +111,7 @@ export function findingCard(finding, origin) {
     differences.length > 0 && differenceTable(finding, origin),
     facts([
       ["Last set", otherWrites.map((it) => el("div", el("code", it.field), ": ", writer(it)))],
-      ["Stack", stack.map((it) => el("div", el("code", it.what), " ", placeLink(it.location)))],
+      ["Stack", stack.map((it) => el("div", el("code", `${it.what} `), placeLink(it.location)))],
     ]),
   );
 }

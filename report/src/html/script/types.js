@@ -74,12 +74,13 @@
  * @property {string} headline
  * @property {Place | null} location
  * @property {string[]} details
- * @property {{field: string, picture: string, recorded: string, now: string}[]} differences
+ * @property {Difference[]} differences
  * @property {LastWrite[]} last_writes
  * @property {{what: string, location: Place | null}[]} stack
  */
 
 /**
+ * @typedef {{field: string, picture: string, recorded: string, now: string}} Difference
  * @typedef {{field: string, by: string, location: Place | null}} LastWrite
  * @typedef {{steps: Step[], steps_left_out: number}} Timeline
  * @typedef {{name: string, is_output: boolean, fields: Field[], fields_left_out: number}} Argument

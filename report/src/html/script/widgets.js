@@ -162,7 +162,10 @@ export function gauge(it) {
  * @param {string} other
  */
 export function contrasted(text, other) {
-  const [mine, theirs] = [[...text], [...other]];
+  // A longer word shortens the padding, which would make all that follows it unlike.
+  const unpadded = (/** @type {string} */ it) =>
+    it.endsWith('"') ? it.slice(0, -1).trimEnd() : it;
+  const [mine, theirs] = [[...unpadded(text)], [...unpadded(other)]];
   const shortest = Math.min(mine.length, theirs.length);
   let [start, tail] = [0, 0];
   while (start < shortest && mine[start] === theirs[start]) start++;
@@ -171,5 +174,5 @@ export function contrasted(text, other) {
   const [before, unlike, after] = [0, 1, 2].map((at) =>
     mine.slice(ends[at], ends[at + 1]).join(""),
   );
-  return [before, unlike && el("mark", unlike), after];
+  return [before, unlike && el("mark", unlike), after, text.slice(unpadded(text).length)];
 }
