@@ -194,6 +194,21 @@ fn a_test_that_went_wrong_explains_an_exit_that_never_fired() {
 }
 
 #[test]
+fn another_fault_of_its_test_explains_a_clause_that_never_fired() {
+    let run = |expected: u8| {
+        let program = "01 N PIC 9 VALUE 0.";
+        let clause = "TEST \"t\". RUN P. BEFORE CALL \"SUB\": CONTINUE.";
+        Project::new()
+            .program("P", program, "IF N = 1 CALL 'SUB' END-IF\nGOBACK.")
+            .scenario(&format!("{clause} THEN VERIFY N = {expected}."))
+            .test()
+            .failed()
+    };
+    run(0).says(["never fired", "OPTIONAL"]);
+    run(1).says(["never fired", "another fault"]).never_says("OPTIONAL");
+}
+
+#[test]
 fn a_misspelt_exit_stops_the_run_and_the_nearest_name_is_offered() {
     let project = inquiry::project("INQUIRY", [42]).exits("misspelt");
     project.test().could_not_start().says_in_order(["DB2_OUTP_SELCET", "DB2_OUTP_SELECT"]);

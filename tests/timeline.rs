@@ -88,6 +88,23 @@ fn a_recorded_call_that_is_not_made_stands_in_its_place_with_its_finding() {
 }
 
 #[test]
+fn a_link_holds_its_program_whether_that_is_executed_or_played() {
+    let mut results = results(&Project::example(), &["inquiry.zrec task 2"]);
+    assert_eq!(
+        outline(&results.remove(0).timeline.unwrap().steps)[4..11],
+        [
+            " Call LINK to CUSTINQ: program",
+            "  Executed CUSTINQ: program",
+            "   Call LINK to AUDITLOG: recording",
+            "    Played AUDITLOG: recording",
+            "     Call WRITEQ TD on AUDT: recording",
+            "     Call RETURN: recording",
+            "   Call SELECT on CUSTOMER: recording SQLCODE +100"
+        ]
+    );
+}
+
+#[test]
 fn a_native_exits_changes_and_answer_bear_its_name() {
     let declared = |text| line_of(include_str!("fixtures/by_program.rs"), text);
     let gone = steps(&inquiry::project("WRONG", [42]).exits("by_program"));

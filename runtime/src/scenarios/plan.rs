@@ -169,6 +169,7 @@ pub struct Judge {
     test: Option<(u32, u32)>,
     seen: usize,
     unfired: Vec<u32>,
+    has_gone_wrong: bool,
 }
 
 impl Judge {
@@ -183,9 +184,10 @@ impl Judge {
         {
             self.unfired.retain(|watch| unfired.contains(watch));
         } else {
-            (self.seen, self.unfired) = (0, unfired);
+            (self.seen, self.unfired, self.has_gone_wrong) = (0, unfired, false);
         }
         self.seen += 1;
+        self.has_gone_wrong |= result.verdict != Verdict::Passed;
         if self.seen == test.iterations() {
             let watches =
                 (0..).zip(test.watches()).filter(|(index, _)| self.unfired.contains(index));
@@ -196,10 +198,10 @@ impl Judge {
                 );
                 let finding =
                     Finding::new(FindingKind::Failure, headline).at(Some(location(file, watch.at)));
-                result.findings.push(
-                    finding
-                        .detail("if the test need not reach it, write OPTIONAL before its colon"),
-                );
+                result.findings.push(finding.detail(match self.has_gone_wrong {
+                    true => "the test has another fault, which may be why; mend that first",
+                    false => "if the test need not reach it, write OPTIONAL before its colon",
+                }));
                 if result.verdict == Verdict::Passed {
                     result.verdict = Verdict::Failed;
                 }
