@@ -17,6 +17,7 @@ pub struct Region {
     /// Each transaction's identifier and program.
     pub transactions: Vec<(String, String)>,
     pub queues: Vec<Queue>,
+    pub messages: Vec<Messages>,
     pub ims: Vec<ImsDatabase>,
     /// Files of PSB source.
     pub psb: Vec<PathBuf>,
@@ -26,6 +27,7 @@ impl Region {
     /// The files that it is loaded from.
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         let records = self.data_sets.iter().flat_map(|it| &it.load);
+        let records = records.chain(self.messages.iter().map(|it| &it.load));
         let ims = self.ims.iter().flat_map(|it| std::iter::once(&it.dbd).chain(&it.load));
         self.sql.iter().chain(&self.csd).chain(&self.psb).chain(records).chain(ims)
     }
@@ -46,6 +48,16 @@ pub struct Queue {
     /// Otherwise only a message that finds the queue empty does.
     pub triggers_every_message: bool,
     pub trigger_data: String,
+}
+
+/// What an MQ queue starts with: a message for each record of a file.
+#[derive(Clone, Debug)]
+pub struct Messages {
+    pub queue: String,
+    pub load: PathBuf,
+    pub format: Option<String>,
+    /// `None` if the records vary in length.
+    pub record_length: Option<u32>,
 }
 
 /// A database's address, which may hold a password.

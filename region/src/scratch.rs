@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 use zreplay_config::Config;
-use zreplay_runtime::{Contents, Seed, Tasks};
+use zreplay_config::region::Messages;
+use zreplay_runtime::{Contents, Holder, Seed, Tasks};
 
 use crate::csd::Csd;
 use crate::{Allocation, Format, Region};
@@ -24,14 +25,28 @@ pub fn scratch(config: &Config, seeds: &[Seed]) -> Result<Tasks, String> {
             let text: String = lines.iter().flat_map(|line| [line, end]).collect();
             fs::write(&path, text).map(|()| path).map_err(cannot_write)
         };
-        let path = match (&seed.contents, &seed.file) {
+        let path = match (&seed.contents, &seed.holder) {
             (Contents::File(path), _) => path.clone(),
-            (Contents::Lines(lines), None) => write(own("REGION.sql"), lines, "\n;\n")?,
-            (Contents::Lines(lines), Some(_)) => write(own("RECORDS.txt"), lines, "\n")?,
+            (Contents::Lines(lines), Holder::Database) => write(own("REGION.sql"), lines, "\n;\n")?,
+            (Contents::Lines(lines), _) => write(own("RECORDS.txt"), lines, "\n")?,
         };
-        let Some(name) = &seed.file else {
-            settings.sql.push(path);
-            continue;
+        let name = match &seed.holder {
+            Holder::File(name) => name,
+            Holder::Database => {
+                settings.sql.push(path);
+                continue;
+            }
+            Holder::Queue(queue) => {
+                let queues = &settings.queues;
+                if !queues.is_empty() && queues.iter().all(|it| it.name != *queue) {
+                    return Err(format!("the region has no <queue> named {queue}"));
+                }
+                let earlier = settings.messages.extract_if(.., |it| it.queue == *queue).last();
+                let record_length = earlier.and_then(|it| it.record_length);
+                let queue = queue.clone();
+                settings.messages.push(Messages { queue, load: path, format: None, record_length });
+                continue;
+            }
         };
         let is_empty = matches!(&seed.contents, Contents::Lines(lines) if lines.is_empty());
         if let Some((index, _)) = crate::find_data_set(&settings.data_sets, &csd, name) {

@@ -2,7 +2,7 @@
 //!
 //! Arguments are areas of the machine's storage. A played program has no storage, so its calls borrow some.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use compact_str::CompactString;
 use zreplay_calls::{ArgKey, Command, Direction, Parameter, Role, Shape, Subsystem, cics, program};
@@ -57,6 +57,8 @@ pub struct Call {
     pub answered: bool,
     /// Just what a responder has put in an area for data, which may be less or more than the item.
     pub filled: Cell<Option<Area>>,
+    /// What a responder has found after the end of an item, where it has reached that far.
+    pub beyond: RefCell<Vec<(ArgKey, Vec<u8>)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +95,7 @@ impl Call {
             answered_by_exit: false,
             answered: false,
             filled: Cell::default(),
+            beyond: RefCell::default(),
         }
     }
 

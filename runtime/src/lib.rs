@@ -56,7 +56,7 @@ pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
 pub use timeline::{OpenScreens, Screens, TerminalCommand};
 pub use watch::{WatchOptions, check_traced_fields};
 pub use workers::{WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
-pub use zreplay_scenario::{Contents, Seed};
+pub use zreplay_scenario::{Contents, Holder, Seed};
 
 /// Why a run cannot start, or cannot go on.
 pub type Diagnostics = Vec<zreplay_events::Diagnostic>;

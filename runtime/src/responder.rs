@@ -142,6 +142,7 @@ impl Request<'_> {
         if len > 0 && self.pass.machine.bytes(area).is_none() {
             return Err(format!("{len} bytes from {name} reach beyond the program's storage"));
         }
+        self.pass.note_reach(self.call, ArgKey::Named(name), area);
         if matches!(name, "INTO" | "BUFFER" | "IOAREA") && self.input(ArgKey::Named(name)).is_none()
         {
             self.call.filled.set(Some(area));

@@ -66,12 +66,18 @@ pub struct Step {
     pub keeps: Vec<Arc<Keep>>,
 }
 
-/// Rows or records that a test puts in its region.
+/// Rows, records or messages that a test puts in its region.
 #[derive(Clone)]
 pub struct Seed {
-    /// The file that holds the records. `None` for SQL.
-    pub file: Option<String>,
+    pub holder: Holder,
     pub contents: Contents,
+}
+
+#[derive(Clone)]
+pub enum Holder {
+    Database,
+    File(String),
+    Queue(String),
 }
 
 #[derive(Clone)]

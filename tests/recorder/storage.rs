@@ -110,3 +110,35 @@ fn a_twa_that_two_programs_share_when_only_one_is_executed() {
     recorded().without("SUB").notices("MAIN.cbl", "'IN'", "'ON'");
     recorded().without("MAIN").notices("SUB.cbl", "'K'", "'X'");
 }
+
+#[test]
+fn a_key_that_is_longer_than_its_ridfld() {
+    let recorded = |procedure| {
+        let data_set = "<dataset name='F' recordLength='4' keyLength='4' load='f.txt'/>";
+        main(&format!("{GROUPS}\n01 R PIC X(4)."), &cics(procedure))
+            .file("f.txt", "ABCD\nABCE")
+            .element(&format!("<region>{data_set}</region>"))
+            .records("run MAIN", 0)
+    };
+    recorded("!READ FILE('F') RIDFLD(A) INTO(R)").notices("MAIN.cbl", "'CD'", "'CE'");
+    let browse =
+        "MOVE 'AAAA' TO H\n!STARTBR FILE('F') RIDFLD(C)\n!READNEXT FILE('F') RIDFLD(C) INTO(R)
+        DISPLAY D\n!READNEXT FILE('F') RIDFLD(C) INTO(R)\nDISPLAY H";
+    recorded(browse).notices("MAIN.cbl", "DISPLAY D", "DISPLAY D MOVE 'ZZ' TO D");
+}
+
+#[test]
+fn a_segment_that_is_longer_than_its_io_area() {
+    let data = format!("{GROUPS}\nLINKAGE SECTION.\n01 PCB PIC X(40).");
+    let procedure = "USING PCB.\nCALL 'CBLTDLI' USING 'ISRT' PCB A 'ROOT     '
+        CALL 'CBLTDLI' USING 'GU  ' PCB C 'ROOT     '\nIF D = 'CD' DISPLAY 'WHOLE' END-IF GOBACK.";
+    let dbd = " DBD NAME=D,ACCESS=HIDAM\n SEGM NAME=ROOT,PARENT=0,BYTES=4
+ FIELD NAME=(ID,SEQ,U),START=1,BYTES=2\n DBDGEN";
+    let project = main(&data, procedure)
+        .file("d.dbd", dbd)
+        .file("p.psb", " PCB TYPE=DB,DBDNAME=D,PROCOPT=A\n SENSEG NAME=ROOT\n PSBGEN PSBNAME=P")
+        .element("<region psb='p.psb'><ims dbd='d.dbd'/></region>")
+        .records("run MAIN --psb P", 0)
+        .notices("MAIN.cbl", "VALUE 'CD'", "VALUE 'CE'");
+    project.zreplay(&["show", "r.zrec"]).says(["WHOLE"]);
+}

@@ -104,3 +104,56 @@ fn a_recorded_message_leaves_the_rest_of_its_buffer_to_the_program() {
         .records("run P", 0)
         .notices("P.cbl", "SPACES TO B", "ZEROS TO B");
 }
+
+const DRAIN: &str = "CALL 'MQCONN' USING Q HC CC RC\nMOVE 'Q' TO Q PERFORM OPEN-Q
+    PERFORM 3 TIMES PERFORM GET-ANY ADD LEN TO M END-PERFORM";
+
+#[test]
+fn a_queue_is_loaded_with_a_message_for_each_record() {
+    let procedure = "CALL 'MQCONN' USING Q HC CC RC\nMOVE 'Q' TO Q PERFORM OPEN-Q PERFORM 2 TIMES
+        PERFORM GET-ANY MOVE LEN TO SHOWN\nDISPLAY SHOWN MD(33:8) END-PERFORM PERFORM GET-ANY";
+    for (attributes, bytes, expected) in [
+        ("format='text'", &b"\xEF\xBB\xBFA\r\n\r\nBCD"[..], "A 1MQSTR BCD 3MQSTR 2033"),
+        ("format='text' recordLength='4'", b"A\nBCD\n", "A 4MQSTR BCD 4MQSTR 2033"),
+        ("recordLength='2'", b"\xC1\xC2\xC3\xC4", "AB 2 CD 2 2033"),
+        ("format='rdw'", b"\0\x05\0\0\xC1\0\x06\0\0\xC2\xC3", "A 1 BC 2 2033"),
+    ] {
+        let project = region("", &format!("<queue name='Q' load='q.dat' {attributes}/>"));
+        with(project.file("q.dat", bytes), "P", procedure).start("P").displays(expected);
+    }
+}
+
+#[test]
+fn kept_state_loads_a_queue_once() {
+    let project =
+        region("state='kept'", "<queue name='Q' load='q.txt'/>").file("q.txt", "A\nB\nC\nD");
+    let project = with(project, "P", DRAIN);
+    project.start("P").displays("A B C");
+    project.start("P").displays("D 2033 2033");
+}
+
+#[test]
+fn a_test_gives_a_queue_its_own_messages() {
+    with(region("", ""), "P", &format!("{DRAIN}\nMOVE 'OTHER' TO Q PERFORM OPEN-Q")).proves(
+        "RUN P. TEST. REGION QUEUE 'Q' MESSAGES 'A' 'BC' '{DEF|DE}'. THEN VERIFY M = 7 AND RC = 0.",
+    );
+    let loaded = || with(region("", "<queue name='Q' load='f.txt'/>"), "P", DRAIN);
+    loaded().proves(
+        "RUN P. TEST. REGION. THEN VERIFY B = '{A2y2|B1x3}'.
+        TEST. REGION QUEUE 'Q' MESSAGES 'A' 'B' 'C'. THEN VERIFY B = '{C|A2y2}'.
+        TEST. REGION QUEUE 'Q'. THEN VERIFY RC = {2033|0}.",
+    );
+    let scenario = "TEST 'a'. RUN P. REGION QUEUE 'q' MESSAGES 'A'. THEN VERIFY RC = 0.";
+    loaded().scenario(scenario).test().errored().says(["no <queue> named q"]);
+}
+
+#[test]
+fn a_descriptor_that_is_longer_than_its_item_is_recorded_whole() {
+    batch(
+        "MOVE 'A' TO B MOVE 3 TO PRIO PERFORM PUT-B\nMOVE 0 TO PRIO PERFORM GET-ANY DISPLAY PRIO",
+    )
+    .edit("P.cbl", "'MQPUT' USING HC HO MD", "'MQPUT' USING HC HO MD(1:4)")
+    .edit("P.cbl", "'MQGET' USING HC HO MD", "'MQGET' USING HC HO MD(1:4)")
+    .records("run P", 0)
+    .notices("P.cbl", "3 TO PRIO", "4 TO PRIO");
+}

@@ -57,7 +57,7 @@ const RULES: &[Rule] = &[
     rule("include", &["files", "library", "recordings"], &["files"], |r, e| r.include(e)),
     rule("region", &["sql", "database", "csd", "psb", "state"], &[], |r, e| r.region(e)),
     Rule { parent: Some("region"), ..rule("transaction", &["id", "program"], &["id"], |r, e| r.transaction(e)) },
-    Rule { parent: Some("region"), ..rule("queue", &["name", "transaction", "trigger", "triggerData"], &["name"],
+    Rule { parent: Some("region"), ..rule("queue", &["name", "transaction", "trigger", "triggerData", "load", "format", "recordLength"], &["name"],
         |r, e| r.queue(e)) },
     Rule { parent: Some("region"), ..rule("ims", &["dbd", "load"], &["dbd"], |r, e| r.ims(e)) },
     Rule { parent: Some("region"), ..rule("dataset",

@@ -2,7 +2,7 @@
 
 use super::{Reader, boolean, program_name};
 use crate::files::{self, Kind};
-use crate::region::{AccessPath, DataSet, Database, ImsDatabase, Organization, Queue};
+use crate::region::{AccessPath, DataSet, Database, ImsDatabase, Messages, Organization, Queue};
 use crate::xml::Element;
 
 const LONGEST_RECORD: u32 = 32_761;
@@ -60,7 +60,24 @@ impl Reader<'_> {
         if every.is_some() && element.get("transaction").is_none() {
             self.problems.add(element.line, "a trigger needs a transaction");
         }
+        self.messages(element, &queue.name);
         self.project.config.region.queues.push(queue);
+    }
+
+    fn messages(&mut self, element: &Element, queue: &str) {
+        let mut load = self.files(element, "load", Kind::Companion);
+        let record_length = self.value(element, "recordLength", number);
+        let format = element.get("format").map(|it| it.value.clone());
+        let messages = &mut self.project.config.region.messages;
+        if load.len() > 1 || !load.is_empty() && messages.iter().any(|it| it.queue == queue) {
+            self.problems.add(element.line, "a queue can load only one file");
+        } else if record_length.is_some_and(|it| !(1..=LONGEST_RECORD).contains(&it)) {
+            self.problems.add(element.line, format!("recordLength is from 1 to {LONGEST_RECORD}"));
+        } else if let Some(load) = load.pop() {
+            messages.push(Messages { queue: queue.into(), load, format, record_length });
+        } else if element.get("load").is_none() && (format.is_some() || record_length.is_some()) {
+            self.problems.add(element.line, "format and recordLength need a load");
+        }
     }
 
     pub(super) fn data_set(&mut self, element: &Element) {

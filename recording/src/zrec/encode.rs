@@ -190,6 +190,25 @@ impl Encoder {
         open.inputs.end = self.described.0.len();
     }
 
+    /// Makes `more` follow the first `from` bytes of an input, as far as the input lacks them.
+    /// The current call holds no others, has no outputs yet, and has no SQL types or unset ranges.
+    pub fn lengthen_input(&mut self, key: ArgKey, from: usize, more: &[u8]) {
+        let wanted = self.tag(key);
+        let open = self.open.last_mut().expect("a call is open");
+        let described = Output(self.described.0.split_off(open.inputs.start));
+        let numbers: Vec<_> = described.numbers().collect();
+        let mut end = open.data_at - numbers.iter().skip(1).step_by(2).sum::<usize>();
+        for &[tag, len] in numbers.as_chunks().0 {
+            let lacking = more.get(len.saturating_sub(from)..).filter(|_| tag == wanted);
+            let lacking = lacking.unwrap_or_default();
+            end += len;
+            self.frame.data.splice(end..end, lacking.iter().copied());
+            end += lacking.len();
+            self.described.number(tag).number(len + lacking.len());
+        }
+        (open.inputs.end, open.data_at) = (self.described.0.len(), end);
+    }
+
     pub fn output(
         &mut self,
         key: ArgKey,
@@ -202,18 +221,24 @@ impl Encoder {
         self.open.last_mut().expect("a call is open").counts[1] += 1;
     }
 
-    fn describe(&mut self, key: ArgKey, len: usize, sql: Option<SqlType>, unset: &[Range<u32>]) {
-        if len > RECORD_LIMIT {
-            self.refuse(Problem::RecordTooLarge);
-        }
+    #[inline]
+    fn tag(&mut self, key: ArgKey) -> usize {
         let (kind, id) = match key {
             ArgKey::Named(name) => (arg::NAMED, self.word(name)),
             ArgKey::Position(position) => (arg::POSITION, position.into()),
             ArgKey::Indicator(position) => (arg::INDICATOR, position.into()),
         };
+        id << arg::BITS | kind
+    }
+
+    fn describe(&mut self, key: ArgKey, len: usize, sql: Option<SqlType>, unset: &[Range<u32>]) {
+        if len > RECORD_LIMIT {
+            self.refuse(Problem::RecordTooLarge);
+        }
+        let tag = self.tag(key);
         let flags =
             sql.map_or(0, |_| arg::HAS_SQL_TYPE) | unset.first().map_or(0, |_| arg::HAS_UNSET);
-        let described = self.described.number(id << arg::BITS | flags | kind).number(len);
+        let described = self.described.number(tag | flags).number(len);
         if let Some(sql) = sql {
             described.number(sql.sqltype.into()).number(sql.sqllen.into());
         }

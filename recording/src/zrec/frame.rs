@@ -23,6 +23,12 @@ impl Output {
         self
     }
 
+    /// Reads back one that has only numbers.
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
+        let number = |bytes: &[u8]| bytes.iter().rfold(0, |n, it| n << 7 | usize::from(it & 0x7F));
+        self.0.split_inclusive(|byte| *byte < 0x80).map(number)
+    }
+
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         self.number(bytes.len()).0.extend_from_slice(bytes);
         self

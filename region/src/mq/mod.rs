@@ -11,6 +11,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use zreplay_calls::ArgKey;
 use zreplay_calls::mq::{field, option, reason};
+use zreplay_data::CodePage;
 use zreplay_data::ebcdic::BLANK;
 use zreplay_runtime::Request;
 
@@ -34,6 +35,8 @@ const QUEUE_MANAGER: i64 = 5;
 const EXPIRY: Range<usize> = 16..20;
 const PRIORITY: Range<usize> = 40..44;
 const BACKOUT_COUNT: Range<usize> = 96..100;
+const ACCOUNTING_TOKEN: Range<usize> = 208..240;
+const PUT_APPL_TYPE: Range<usize> = 272..276;
 const WAIT_INTERVAL: Range<usize> = 12..16;
 
 const WAIT: i64 = 1;
@@ -61,8 +64,40 @@ pub fn count_backouts(store: &mut Store, taken: Taken) {
     }
 }
 
-fn table_of(queue: &str) -> String {
+pub fn table_of(queue: &str) -> String {
     format!("MQ {queue}")
+}
+
+/// Messages come by priority, then by age.
+fn key_of(priority: u8, serial: u64) -> Vec<u8> {
+    [&[9 - priority][..], &serial.to_be_bytes()].concat()
+}
+
+fn identifier(serial: u64) -> String {
+    format!("CSQ ZREPLAY {serial:012}")
+}
+
+/// The key and the kept form of a datagram from a load file.
+pub fn loaded(
+    serial: u64,
+    data: &[u8],
+    is_text: bool,
+    codepage: CodePage,
+) -> Result<(Vec<u8>, Vec<u8>), String> {
+    const DATAGRAM: i32 = 8;
+    const NEVER_EXPIRES: i32 = -1;
+    const NATIVE_ENCODING: i32 = 785;
+    let text = |text: &str| codepage.encode(text).map_err(|error| error.to_string());
+    let (version, report, feedback, ccsid) = (1, 0, 0, codepage.number().into());
+    let numbers = [version, report, DATAGRAM, NEVER_EXPIRES, feedback, NATIVE_ENCODING, ccsid];
+    let mut descriptor = [text("MD  ")?, numbers.map(i32::to_be_bytes).concat()].concat();
+    descriptor.extend(text(if is_text { "MQSTR" } else { "" })?);
+    descriptor.resize(DESCRIPTOR, BLANK);
+    for binary in [PRIORITY.start..BACKOUT_COUNT.end, ACCOUNTING_TOKEN, PUT_APPL_TYPE] {
+        descriptor[binary].fill(0);
+    }
+    descriptor[field::MSG_ID].copy_from_slice(&text(&identifier(serial))?);
+    Ok((key_of(0, serial), [&[0; STAMP][..], &descriptor, data].concat()))
 }
 
 fn word(block: &[u8], field: Range<usize>) -> i64 {
@@ -241,8 +276,7 @@ fn put(
         (field::CORREL_ID, options & option::PUT_NEW_CORREL_ID != 0),
     ] {
         if is_new {
-            let unique =
-                padded(request, &format!("CSQ ZREPLAY {:012}", store.next_serial()), id.len())?;
+            let unique = padded(request, &identifier(store.next_serial()), id.len())?;
             request.storage("MSGDESC", DESCRIPTOR)?[id].copy_from_slice(&unique);
         }
     }
@@ -252,8 +286,7 @@ fn put(
     descriptor[BACKOUT_COUNT].fill(0);
     let stamp = Timestamp::now().as_millisecond().to_be_bytes();
     let message = [&stamp[..], &descriptor, request.storage("BUFFER", len)?].concat();
-    let (table, key) =
-        (table_of(name), [&[9 - priority][..], &store.next_serial().to_be_bytes()].concat());
+    let (table, key) = (table_of(name), key_of(priority, store.next_serial()));
     store.set(&table, &key, Some(&message), recovery(options));
     Attributes::of(name, region, store).follow_put(request, priority, recovery(options)).map(|()| 0)
 }

@@ -1,9 +1,9 @@
-//! Fills the store from kept state, and from the load files of the data sets that it lacks.
+//! Fills the store from kept state, and from the load files of the data sets and queues that it lacks.
 
 use std::fs::File;
 use std::path::Path;
 
-use zreplay_config::region::{self, DataSet, Organization};
+use zreplay_config::region::{self, DataSet, Messages, Organization};
 use zreplay_data::CodePage;
 use zreplay_data::ebcdic::BLANK;
 use zreplay_ir::RecordKey;
@@ -11,10 +11,11 @@ use zreplay_ir::RecordKey;
 use super::{Journal, Store};
 use crate::keyed::{KeyedStore, key_in, key_of};
 use crate::records::{Framing, Reader, Shape};
-use crate::{Format, ims};
+use crate::{Format, ims, mq};
 
 /// Has each data set that has been loaded, with the definition that it had.
 const CATALOG: &str = "CATALOG";
+const LONGEST_RECORD: usize = 32_761;
 
 pub fn table_of(data_set: &DataSet) -> String {
     format!("VSAM {}", data_set.paths[0].name)
@@ -54,6 +55,11 @@ pub fn open(
             ims::load(database, path, codepage, &mut store)?;
         }
     }
+    for messages in &region.messages {
+        if enter(&mut store, &mq::table_of(&messages.queue), "QUEUE")? {
+            load_queue(&mut store, messages, codepage)?;
+        }
+    }
     store.write_ahead(None)?;
     store.settle();
     Ok(store)
@@ -82,23 +88,46 @@ fn definition(data_set: &DataSet) -> String {
     format!("{organization} RECORDSIZE({}) KEYS({len} {offset})", data_set.record_length)
 }
 
+fn reader(path: &Path, format: Option<&str>, shape: Shape) -> Result<Reader, String> {
+    let name = path.display().to_string();
+    let format = Format::of(path, format);
+    let format = format.map_err(|known| format!("{name}: its format can be {known}"))?;
+    let file = File::open(path).map_err(|error| format!("{name}: {error}"))?;
+    Reader::open(name, file, format, shape).map_err(|why| {
+        why.replace(
+            "put \",text\" or \",ebcdic\" after its name",
+            "give format=\"text\" or format=\"ebcdic\"",
+        )
+    })
+}
+
+fn load_queue(store: &mut Store, messages: &Messages, codepage: CodePage) -> Result<(), String> {
+    let fixed_len = messages.record_length.map(|it| it as usize);
+    let max_len = fixed_len.unwrap_or(LONGEST_RECORD);
+    let shape = Shape { min_len: 0, max_len, variable: fixed_len.is_none(), codepage };
+    let mut reader = reader(&messages.load, messages.format.as_deref(), shape)?;
+    let (table, is_text) = (mq::table_of(&messages.queue), reader.framing == Framing::Text);
+    while let Some(record) = reader.next_record()? {
+        if record.is_empty() {
+            continue;
+        }
+        let mut data = record.to_vec();
+        data.resize(fixed_len.filter(|_| is_text).unwrap_or(data.len()), BLANK);
+        let (key, message) = mq::loaded(store.next_serial(), &data, is_text, codepage)?;
+        store.apply(&table, &key, Some(&message));
+    }
+    Ok(())
+}
+
 fn load(
     store: &mut Store,
     data_set: &DataSet,
     path: &Path,
     codepage: CodePage,
 ) -> Result<(), String> {
-    let (name, max_len) = (path.display().to_string(), data_set.record_length as usize);
-    let format = Format::of(path, data_set.format.as_deref());
-    let format = format.map_err(|known| format!("{name}: its format can be {known}"))?;
-    let file = File::open(path).map_err(|error| format!("{name}: {error}"))?;
+    let max_len = data_set.record_length as usize;
     let shape = Shape { min_len: 0, max_len, variable: data_set.is_variable, codepage };
-    let mut reader = Reader::open(name, file, format, shape).map_err(|why| {
-        why.replace(
-            "put \",text\" or \",ebcdic\" after its name",
-            "give format=\"text\" or format=\"ebcdic\"",
-        )
-    })?;
+    let mut reader = reader(path, data_set.format.as_deref(), shape)?;
     let (table, is_text) = (table_of(data_set), reader.framing == Framing::Text);
     let (mut records, mut number, mut address) = (empty(data_set), 0u32, 0u32);
     while let Some(record) = reader.next_record()? {

@@ -1,6 +1,6 @@
 //! How far a call reaches beyond the item that an argument names. The real systems know only its address.
 
-use zreplay_calls::{ArgKey, Role, program};
+use zreplay_calls::{ArgKey, Direction, Role, Shape, Subsystem, dli, program};
 use zreplay_ir::Passing;
 use zreplay_machine::Area;
 
@@ -25,8 +25,25 @@ impl Pass {
             ArgKey::Named(name) if is_by_reference(arg) => self.given_len(call, name),
             _ => None,
         };
+        self.lengthened(arg, len)
+    }
+
+    fn lengthened(&self, arg: &Arg, len: Option<u32>) -> Area {
         let area = Area { len: len.unwrap_or(0), ..arg.area };
         if area.len > arg.area.len && self.machine.bytes(area).is_some() { area } else { arg.area }
+    }
+
+    /// A responder is about to read or write this much of an argument.
+    pub fn note_reach(&self, call: &Call, key: ArgKey, area: Area) {
+        let is_overrun =
+            |it: &&Arg| it.key.is(key) && area.len > it.area.len && is_by_reference(it);
+        let Some(arg) = call.args.iter().find(is_overrun) else { return };
+        let (mut beyond, now) =
+            (call.beyond.borrow_mut(), &self.bytes(area)[arg.area.len as usize..]);
+        match beyond.iter_mut().find(|it| it.0 == key) {
+            Some((_, found)) => found.extend(now.iter().skip(found.len())),
+            None => beyond.push((key, now.into())),
+        }
     }
 
     /// The value of the option that measures the one with that name.
@@ -48,13 +65,35 @@ impl Pass {
 
     /// The storage that the `recorded` bytes stand for. Only our own recordings reach beyond an item.
     #[inline]
-    pub(super) fn reach(&self, call: &Call, arg: &Arg, recorded: &[u8]) -> Area {
+    pub fn reach(&self, call: &Call, arg: &Arg, recorded: &[u8]) -> Area {
         let may_reach = recorded.len() > arg.area.len as usize
             && self.playback.as_ref().is_some_and(|it| !it.coverage.has_gaps)
             // What an executed program does with the bytes is seen in what it does next.
             && !(call.is(&program::CALL) && call.callee.is_some());
-        if may_reach { self.extent(call, arg) } else { arg.area }
+        if !may_reach {
+            return arg.area;
+        }
+        match most_for_the_system(call, arg) {
+            Some(most) => self.lengthened(arg, Some(most.min(recorded.len() as u32))),
+            None => self.extent(call, arg),
+        }
     }
+}
+
+/// `None` unless the length is the system's to choose, as that of a key, a segment or a control block is.
+fn most_for_the_system(call: &Call, arg: &Arg) -> Option<u32> {
+    let (ArgKey::Named(name), true) = (arg.key, is_by_reference(arg)) else { return None };
+    let is_chosen = match (call.subsystem(), call.parameter(arg.key)?.shape) {
+        (Subsystem::Cics, Shape::Text(len)) => return Some(len.into()),
+        (Subsystem::Cics, _) => name == "RIDFLD",
+        // EXEC DLI cuts a segment to fit its INTO.
+        (Subsystem::Ims, _) => {
+            name == "IOAREA" && (arg.direction == Direction::In || call.output(dli::DIB).is_none())
+        }
+        (Subsystem::Mq, _) => !matches!(name, "BUFFER" | "CHARATTRS"),
+        _ => false,
+    };
+    is_chosen.then_some(u32::MAX)
 }
 
 fn is_by_reference(arg: &Arg) -> bool {

@@ -26,6 +26,15 @@ pub fn add_inputs(encoder: &mut Encoder, call: &Call, pass: &Pass) {
     work_areas(call, pass).for_each(|(key, bytes)| encoder.input(key, bytes, None, &[]));
 }
 
+/// The inputs that only the answer has shown the call to have.
+pub fn add_late_inputs(encoder: &mut Encoder, call: &Call) {
+    for (key, beyond) in call.beyond.borrow().iter() {
+        if let Some(arg) = call.input(*key) {
+            encoder.lengthen_input(*key, arg.area.len as usize, beyond);
+        }
+    }
+}
+
 pub fn gives_outputs(response: &Response, call: &Call, pass: &Pass) -> bool {
     *response == Response::Sql(MORE_THAN_ONE_ROW) || !response.withholds_outputs(call, pass)
 }
@@ -86,11 +95,15 @@ fn output<'a>(call: &Call, arg: &Arg, pass: &'a Pass) -> &'a [u8] {
         return pass.pointed_data(arg.area, len.max(0) as usize);
     }
     let is_data = matches!(arg.key, ArgKey::Named("INTO" | "BUFFER" | "IOAREA"));
-    pass.bytes(match call.filled.get().filter(|_| is_data) {
+    let area = match call.filled.get().filter(|_| is_data) {
         Some(filled) if !call.answered_by_exit || filled.len > arg.area.len => filled,
         _ if arg.direction == Direction::InOut => extent(call, arg, pass),
         _ => arg.area,
-    })
+    };
+    let beyond = call.beyond.borrow();
+    let reached =
+        beyond.iter().find(|it| it.0 == arg.key).map(|it| arg.area.len + it.1.len() as u32);
+    pass.bytes(Area { len: area.len.max(reached.unwrap_or(0)), ..area })
 }
 
 fn sql_type(call: &Call, arg: &Arg) -> Option<SqlType> {

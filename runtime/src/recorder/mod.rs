@@ -221,6 +221,7 @@ impl Engine {
         recorder.close(depth + 1);
         recorder.answered.push(depth);
         let encoder = &mut recorder.encoder;
+        arguments::add_late_inputs(encoder, call);
         let is_whole = response.as_ref().is_none_or(|it| arguments::gives_outputs(it, call, pass));
         match recorder.commarea.filter(|_| depth == 0) {
             Some(area) if area.len == 0 => {}

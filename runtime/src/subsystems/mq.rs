@@ -115,7 +115,10 @@ fn selection<'a>(descriptor: &'a [u8], options: &[u8]) -> [Option<&'a [u8]>; 5] 
 /// Whether the call is about the same message as the recorded one.
 pub fn has_recorded_selection(call: &Call, pass: &Pass, task: &Task, recorded: &Recorded) -> bool {
     let then = |name| task.input(recorded, ArgKey::Named(name)).unwrap_or_default();
-    let now = |name| pass.bytes(area(call, name));
+    let now = |name| {
+        let arg = call.input(ArgKey::Named(name));
+        arg.map_or(&[][..], |arg| pass.bytes(pass.reach(call, arg, then(name))))
+    };
     !call.is(&mq::MQGET)
         || selection(then("MSGDESC"), then("GETMSGOPTS"))
             == selection(now("MSGDESC"), now("GETMSGOPTS"))

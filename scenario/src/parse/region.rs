@@ -1,8 +1,8 @@
-//! `REGION`, and the rows and records that a test gives it.
+//! `REGION`, and the rows, records and messages that a test gives it.
 
 use super::clause::beside;
 use super::{Cursor, Parsed};
-use crate::{Contents, Seed};
+use crate::{Contents, Holder, Seed};
 use zreplay_compiler::LexemeKind;
 
 pub fn seeds(t: &mut Cursor) -> Parsed<Vec<Seed>> {
@@ -13,19 +13,27 @@ pub fn seeds(t: &mut Cursor) -> Parsed<Vec<Seed>> {
                 Some(file) => file,
                 None => Contents::Lines(texts(t, "an SQL statement, or FROM and a script")?),
             };
-            seeds.push(Seed { file: None, contents });
+            seeds.push(Seed { holder: Holder::Database, contents });
         } else if t.eat("FILE") {
             let name = t.text("a file's name")?.trim().to_uppercase();
-            let contents = match file(t)? {
-                Some(file) => file,
-                None if t.eat("RECORDS") => Contents::Lines(texts(t, "a record")?),
-                None => Contents::Lines(Vec::new()),
-            };
-            seeds.push(Seed { file: Some(name), contents });
+            let contents = records(t, "RECORDS", "a record")?;
+            seeds.push(Seed { holder: Holder::File(name), contents });
+        } else if t.eat("QUEUE") {
+            let name = t.text("a queue's name")?.trim().to_owned();
+            let contents = records(t, "MESSAGES", "a message")?;
+            seeds.push(Seed { holder: Holder::Queue(name), contents });
         } else {
             return Ok(seeds);
         }
     }
+}
+
+fn records(t: &mut Cursor, keyword: &'static str, what: &str) -> Parsed<Contents> {
+    Ok(match file(t)? {
+        Some(file) => file,
+        None if t.eat(keyword) => Contents::Lines(texts(t, what)?),
+        None => Contents::Lines(Vec::new()),
+    })
 }
 
 fn file(t: &mut Cursor) -> Parsed<Option<Contents>> {
