@@ -1,5 +1,6 @@
 //! `--record`: what is recorded replays with nothing live, and diverges once the program is changed.
 
+mod lasting;
 mod storage;
 
 use crate::support::{Project, Run, with_margins};

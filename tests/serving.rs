@@ -243,6 +243,36 @@ fn twenty_terminals_lose_no_update_and_their_tasks_replay() {
 
 #[test]
 #[ignore = "needs s3270"]
+fn terminals_share_the_cwa_and_each_has_its_own_tctua() {
+    let project = transaction(
+        "01 SEEN PIC 99.\nLINKAGE SECTION.\n01 TOTAL PIC 99 COMP.\n01 OWN PIC 9 COMP.",
+        "EXEC CICS ADDRESS CWA(ADDRESS OF TOTAL)\nTCTUA(ADDRESS OF OWN) END-EXEC
+        MOVE TOTAL TO SEEN EXEC CICS SYNCPOINT END-EXEC\nPERFORM 20000 TIMES ADD 1 TO SEEN GIVING TOTAL END-PERFORM
+        ADD 1 TO OWN MOVE TOTAL TO SEEN\nMOVE SEEN TO OUT MOVE OWN TO OUT(3:)\nSHOW
+        IF SEEN = 1\nEXEC CICS RECEIVE INTO(OUT) NOHANDLE END-EXEC\nMOVE TOTAL TO OUT\nSHOW END-IF
+        EXEC CICS RETURN TRANSID('T') END-EXEC",
+    );
+    let server = Server::new(&project, &["--record", "r.zrec"]);
+    let mut waiting = server.terminal();
+    assert_eq!(waiting.enter("T"), "011");
+    let terminals: Vec<_> = (0..8).map(|_| server.terminal()).collect();
+    let count = |mut terminal: Terminal| ["T", "", ""].map(|text| terminal.enter(text));
+    let threads: Vec<_> =
+        terminals.into_iter().map(|it| std::thread::spawn(move || count(it))).collect();
+    let mut totals = Vec::new();
+    for screens in threads.into_iter().map(|it| it.join().unwrap()) {
+        assert_eq!(screens.each_ref().map(|it| &it[2..]), ["1", "2", "3"]);
+        totals.extend(screens.map(|it| it[..2].parse::<u32>().unwrap()));
+    }
+    totals.sort();
+    assert_eq!(totals, Vec::from_iter(2..=25));
+    assert_eq!(waiting.enter(""), "25");
+    server.interrupt();
+    project.element("<playback files='r.zrec'/>").test().passed().says(["25 passed"]);
+}
+
+#[test]
+#[ignore = "needs s3270"]
 fn interleaved_terminals_are_recorded_task_by_task_and_survive_a_kill() {
     let project = transaction(
         "01 R.\n05 K PIC XX VALUE 'AA'.\n05 N PIC 99.",

@@ -56,6 +56,8 @@ struct Shared {
     /// One task at a time holds the data, from its first use to the end of its unit of work.
     store: Mutex<Option<Store>>,
     freed: Condvar,
+    /// Of the one terminal that `run` stands for. A connected terminal keeps its own.
+    tctua: Mutex<Vec<u8>>,
     is_stopping: Arc<AtomicBool>,
     notify: Notify,
 }
@@ -72,7 +74,7 @@ impl Region {
         let store =
             Mutex::new(Some(store::open(settings, &ims.databases, codepage, is_committed)?));
         let (data_sets, queues) = (settings.data_sets.clone(), settings.queues.clone());
-        let (freed, is_stopping) = Default::default();
+        let (freed, tctua, is_stopping) = Default::default();
         Ok(Self(Arc::new(Shared {
             transactions,
             csd,
@@ -82,6 +84,7 @@ impl Region {
             sql,
             store,
             freed,
+            tctua,
             is_stopping,
             notify,
         })))

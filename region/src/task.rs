@@ -1,8 +1,9 @@
 //! One task's or one batch step's use of the region.
 
+use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use zreplay_calls::{Subsystem, cics, program, system};
+use zreplay_calls::{ArgKey, Subsystem, cics, program, system};
 use zreplay_ir::{Detail, File};
 use zreplay_runtime::{Answer, Ending, Request, Responder, Response};
 
@@ -16,6 +17,16 @@ use crate::{Allocation, Region, Start, ims, mq};
 /// How often a waiting MQGET looks at its queue.
 const POLL: Duration = Duration::from_millis(10);
 
+/// A task that has the CWA holds the region's data too, so that no other task changes it meanwhile.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Cwa {
+    #[default]
+    Unasked,
+    Held,
+    /// To other tasks, while this one waits.
+    Lent,
+}
+
 /// Dropping it rolls back what it has not committed.
 pub struct Task {
     region: Region,
@@ -27,6 +38,9 @@ pub struct Task {
     ims: ims::Schedule,
     /// A batch program has opened one of the region's data sets, and keeps other tasks out until it ends.
     has_cluster: bool,
+    cwa: Cwa,
+    /// It is a child, or was started with no terminal.
+    is_detached: bool,
     /// `None` where nothing can run them.
     children: Option<Children>,
     run_others: Option<Box<dyn FnMut() -> Result<(), String>>>,
@@ -51,6 +65,8 @@ impl Task {
             mq,
             ims,
             has_cluster: false,
+            cwa: Cwa::Unasked,
+            is_detached: false,
             children: None,
             run_others: None,
         })
@@ -68,6 +84,7 @@ impl Task {
 
     /// Gives it what RETRIEVE returns.
     pub fn started_by(mut self, start: Start) -> Self {
+        self.is_detached = start.terminal.is_none();
         self.cics = Session::started_by(start);
         self
     }
@@ -82,7 +99,7 @@ impl Task {
     }
 
     pub fn being(mut self, child: &Child) -> Self {
-        self.unit.is_shut_out = child.is_shut_out;
+        (self.unit.is_shut_out, self.is_detached) = (child.is_shut_out, true);
         self
     }
 
@@ -100,15 +117,35 @@ impl Task {
     }
 
     /// Lets other tasks have the data while this one waits, unless it has uncommitted work or locks. Says whether it did.
-    fn pause(&mut self) -> Result<bool, String> {
+    fn pause(&mut self, request: &Request<'_>) -> Result<bool, String> {
+        request.check_shared_storage()?;
         if self.unit.has_uncommitted_work() || self.has_locks() {
             return Ok(false);
         }
         self.console.flush()?;
         self.unit.commit()?;
+        if self.cwa == Cwa::Held {
+            self.keep(cics::CWA, request.work_area(cics::CWA).unwrap_or_default());
+            self.cwa = Cwa::Lent;
+        }
         self.unit.release();
         self.run_children(false)?;
         self.run_others.as_mut().map_or(Ok(()), |run| run()).map(|()| true)
+    }
+
+    fn give_work_areas(&mut self, request: &mut Request<'_>) -> Result<(), String> {
+        if request.first_asks_for(cics::CWA) {
+            request.set_work_area(cics::CWA, &self.unit.store()?.cwa)?;
+            self.cwa = Cwa::Held;
+        }
+        if request.first_asks_for(cics::TCTUA) && !self.is_detached {
+            request.set_work_area(cics::TCTUA, &self.tctua())?;
+        }
+        Ok(())
+    }
+
+    fn tctua(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.region.0.tctua.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn has_locks(&self) -> bool {
@@ -124,7 +161,7 @@ impl Task {
         };
         self.cics.end_unit();
         self.ims.end_unit();
-        if !self.has_locks() {
+        if !self.has_locks() && self.cwa != Cwa::Held {
             self.unit.release();
         }
         ended
@@ -151,12 +188,17 @@ impl Task {
             return service.answer(request, &self.region.0, self.unit.store()?, &mut self.cics);
         } else if *command == cics::SYNCPOINT {
             self.syncpoint(!request.has_flag("ROLLBACK"))?;
+        } else if *command == cics::ADDRESS {
+            self.give_work_areas(request)?;
         } else if *command == cics::DELAY || *command == cics::SUSPEND {
-            self.pause()?;
-        } else if (*command == cics::FETCH_ANY || *command == cics::FETCH_CHILD) && !self.pause()? {
+            self.pause(request)?;
+        } else if (*command == cics::FETCH_ANY || *command == cics::FETCH_CHILD)
+            && !self.pause(request)?
+        {
             self.console.flush()?;
             self.run_children(true)?;
         }
+        self.after_waiting(request)?;
         let of_children =
             [&cics::RUN_TRANSID, &cics::FETCH_ANY, &cics::FETCH_CHILD, &cics::FREE_CHILD];
         if let Some(children) = self.children.as_mut().filter(|_| of_children.contains(&command)) {
@@ -183,7 +225,7 @@ impl Task {
             let next = crate::cics::starts::waiting(self.unit.store()?).next();
             let is_start_due = next.is_some_and(|it| it.2 < patience);
             let is_alone = self.run_others.is_some() && !is_start_due;
-            if is_alone || !self.pause()? {
+            if is_alone || !self.pause(request)? {
                 // Nothing can put a message, so waiting would change nothing.
                 return match is_start_due || patience == Duration::MAX {
                     true if is_alone => Err("this MQGET would wait for ever".into()),
@@ -194,6 +236,7 @@ impl Task {
             self.region.check_running()?;
             std::thread::sleep(POLL);
             self.unit.waited += POLL;
+            self.after_waiting(request)?;
         }
     }
 
@@ -273,8 +316,27 @@ impl Responder for Task {
         self.region.check_running().map(|()| std::mem::take(&mut self.unit.waited))
     }
 
-    fn before_waiting(&mut self) -> Result<(), String> {
-        self.pause().map(drop)
+    fn before_waiting(&mut self, request: &mut Request<'_>) -> Result<(), String> {
+        self.pause(request).map(drop)
+    }
+
+    fn after_waiting(&mut self, request: &mut Request<'_>) -> Result<(), String> {
+        if self.cwa == Cwa::Lent {
+            request.refresh_cwa(&self.unit.store()?.cwa)?;
+            self.cwa = Cwa::Held;
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, work_area: ArgKey, contents: &[u8]) {
+        if work_area == cics::TCTUA && !self.is_detached {
+            *self.tctua() = contents.into();
+        } else if work_area == cics::CWA
+            && self.cwa == Cwa::Held
+            && let Ok(store) = self.unit.store()
+        {
+            store.cwa = contents.into();
+        }
     }
 
     fn end(&mut self, ending: Ending) -> Result<(), String> {
@@ -284,7 +346,7 @@ impl Responder for Task {
             Ending::Abended => {}
             Ending::Halted => self.files.abandon(),
         }
-        (self.cics, self.has_cluster) = Default::default();
+        (self.cics, self.has_cluster, self.cwa) = Default::default();
         let ended = self.end_unit(ending);
         self.files.close_all().and(ended).and(flushed)?;
         if ending == Ending::Halted { Ok(()) } else { self.run_children(false) }

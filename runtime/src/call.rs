@@ -2,7 +2,7 @@
 //!
 //! Arguments are areas of the machine's storage. A played program has no storage, so its calls borrow some.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use compact_str::CompactString;
 use zreplay_calls::{ArgKey, Command, Direction, Parameter, Role, Shape, Subsystem, cics, program};
@@ -59,6 +59,8 @@ pub struct Call {
     pub filled: Cell<Option<Area>>,
     /// What a responder has found after the end of an item, where it has reached that far.
     pub beyond: RefCell<Vec<(ArgKey, Vec<u8>)>>,
+    /// The CWA as the call found it, if other tasks have changed it while the call waited.
+    pub lent_cwa: OnceCell<Box<[u8]>>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +98,7 @@ impl Call {
             answered: false,
             filled: Cell::default(),
             beyond: RefCell::default(),
+            lent_cwa: OnceCell::new(),
         }
     }
 

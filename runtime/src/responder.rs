@@ -34,9 +34,16 @@ pub trait Responder {
     }
 
     /// The task is about to wait for its terminal.
-    fn before_waiting(&mut self) -> Result<(), String> {
+    fn before_waiting(&mut self, _: &mut Request<'_>) -> Result<(), String> {
         Ok(())
     }
+
+    fn after_waiting(&mut self, _: &mut Request<'_>) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// What the task leaves in the CWA or the TCTUA, if it has asked for that. Comes just before `end`.
+    fn keep(&mut self, _work_area: ArgKey, _contents: &[u8]) {}
 
     /// The run unit is over.
     fn end(&mut self, ending: Ending) -> Result<(), String>;

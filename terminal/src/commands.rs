@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use zreplay_calls::ArgKey::Named;
+use zreplay_calls::ArgKey::{self, Named};
 use zreplay_calls::{Subsystem, cics};
 use zreplay_runtime::{Answer, Ending, Request, Responder, Response};
 
@@ -66,6 +66,10 @@ impl Responder for TerminalTask {
             "SET TERMINAL" => Self::set_terminal,
             "SEND PAGE" | "PURGE MESSAGE" => Self::end_message,
             "SYNCPOINT" if self.message.is_some() => return Err(UNFINISHED.into()),
+            "ADDRESS" if request.first_asks_for(cics::TCTUA) => {
+                request.set_work_area(cics::TCTUA, &self.device.borrow().tctua)?;
+                return self.region.answer(request);
+            }
             "ISSUE DISCONNECT" => {
                 return Err(format!("{} is not supported on a live terminal", command.verb));
             }
@@ -92,6 +96,13 @@ impl Responder for TerminalTask {
     fn attend(&mut self) -> Result<Duration, String> {
         self.check()?;
         Ok(std::mem::take(&mut self.waited) + self.region.attend()?)
+    }
+
+    fn keep(&mut self, work_area: ArgKey, contents: &[u8]) {
+        match work_area {
+            cics::TCTUA => self.device.borrow_mut().tctua = contents.into(),
+            _ => self.region.keep(work_area, contents),
+        }
     }
 
     fn end(&mut self, ending: Ending) -> Result<(), String> {
@@ -142,10 +153,11 @@ impl TerminalTask {
             // ASIS comes too late for it, as it does in CICS.
             Some(first) => first,
             None => {
-                self.region.before_waiting()?;
+                self.region.before_waiting(request)?;
                 let (started, input) = (Instant::now(), self.device.borrow_mut().read());
                 self.waited += started.elapsed();
                 self.check()?;
+                self.region.after_waiting(request)?;
                 let mut input = input.unwrap_or_default();
                 if self.device.borrow().capitalizes() && !request.has_flag("ASIS") {
                     input.capitalize();

@@ -23,6 +23,8 @@ pub struct Device {
     shows_message: bool,
     /// Its UCTRANST, which a program may set.
     pub translation: &'static str,
+    /// Without the zeros at its end.
+    pub tctua: Vec<u8>,
     /// It can be used no more.
     pub failure: Option<io::Error>,
 }
@@ -42,7 +44,14 @@ impl Device {
             })?;
         stream.set_read_timeout(None)?;
         let translation = if capitalizes { "UCTRAN" } else { "TRANIDONLY" };
-        Ok(Self { telnet, is_new: true, shows_message: false, translation, failure: None })
+        Ok(Self {
+            telnet,
+            is_new: true,
+            shows_message: false,
+            translation,
+            tctua: Vec::new(),
+            failure: None,
+        })
     }
 
     pub fn capitalizes(&self) -> bool {

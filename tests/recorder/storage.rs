@@ -7,7 +7,7 @@ const GROUPS: &str = "01 G.\n05 A PIC XX VALUE 'AB'.\n05 B PIC XX VALUE 'CD'.
 const AREA: &str = "LINKAGE SECTION.\n01 W PIC XX.";
 
 /// A line that starts with `!` is a CICS command.
-fn cics(procedure: &str) -> String {
+pub fn cics(procedure: &str) -> String {
     let line = |line: &str| match line.trim().strip_prefix('!') {
         Some(command) => format!("EXEC CICS {command}\nEND-EXEC\n"),
         None => format!("{line}\n"),

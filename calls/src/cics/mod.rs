@@ -30,7 +30,8 @@ pub const DFHCOMMAREA: ArgKey = ArgKey::Named("DFHCOMMAREA");
 pub const CWA: ArgKey = ArgKey::Named("CWA");
 /// It alone of the work areas ends with its task.
 pub const TWA: ArgKey = ArgKey::Named("TWA");
-pub const WORK_AREAS: [ArgKey; 3] = [CWA, TWA, ArgKey::Named("TCTUA")];
+pub const TCTUA: ArgKey = ArgKey::Named("TCTUA");
+pub const WORK_AREAS: [ArgKey; 3] = [CWA, TWA, TCTUA];
 /// Argument 0, as it was recorded.
 pub const DESCRIPTOR: ArgKey = ArgKey::Named("DESCRIPTOR");
 

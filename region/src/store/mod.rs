@@ -31,6 +31,8 @@ pub struct Store {
     /// What the journal lacks.
     redo: Vec<Edit>,
     journal: Option<Journal>,
+    /// It is storage, so it is neither rolled back nor kept on disk.
+    pub cwa: Vec<u8>,
 }
 
 impl Store {

@@ -108,7 +108,8 @@ impl Engine {
             Err(Unwind::Halt) => Ending::Halted,
         };
         self.conclude_pass(outcome);
-        if let Some(Err(error)) = self.responder.as_mut().map(|it| it.end(ending)) {
+        let ended = self.responder.as_mut().map(|it| self.pass.end_live_task(it.as_mut(), ending));
+        if let Some(Err(error)) = ended {
             self.pass.note(Finding::new(FindingKind::Error, error), None);
             ending = Ending::Halted;
         }

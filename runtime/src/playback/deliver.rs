@@ -34,6 +34,8 @@ impl Pass {
         call.answered = true;
         if call.is(&cics::ADDRESS) && call.site().is_some() {
             self.deliver_work_areas(index)?;
+        } else if self.subsystems.cics.has_cwa() && call.site().is_some() {
+            self.deliver_others_changes(call, index)?;
         }
         let is_own_work = call.site().is_some() && subsystems::do_own_work(call, self)?;
         self.deliver_status(call, index)?;

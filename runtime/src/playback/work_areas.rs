@@ -29,6 +29,16 @@ impl Pass {
         Ok(())
     }
 
+    /// Other tasks have changed the CWA while the recorded call waited, having found in it what this one had put there.
+    pub(super) fn deliver_others_changes(&mut self, call: &Call, index: usize) -> Flow {
+        let Some(task) = self.own_task() else { return Ok(()) };
+        let recorded = &task.calls[index];
+        let sides = task.input(recorded, cics::CWA).zip(task.output(recorded, cics::CWA));
+        let Some((lent, returned)) = sides else { return Ok(()) };
+        self.compare_work_area(cics::CWA, lent, &call.program, "waits with");
+        self.merge_work_area(cics::CWA, lent, returned)
+    }
+
     /// The LINK or XCTL is about to make the entry. The areas are an input of a played program, or its output.
     pub fn pass_work_areas(&mut self, transfer: &Call, entry: &Call) -> Flow {
         let Some((task, index)) = self.own_task().zip(self.next_recorded()) else { return Ok(()) };

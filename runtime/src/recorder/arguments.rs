@@ -33,6 +33,9 @@ pub fn add_late_inputs(encoder: &mut Encoder, call: &Call) {
             encoder.lengthen_input(*key, arg.area.len as usize, beyond);
         }
     }
+    if let Some(lent) = call.lent_cwa.get() {
+        encoder.input(cics::CWA, lent, None, &[]);
+    }
 }
 
 pub fn gives_outputs(response: &Response, call: &Call, pass: &Pass) -> bool {
@@ -49,6 +52,14 @@ pub fn add_outputs(encoder: &mut Encoder, call: &Call, is_whole: bool, pass: &Pa
             encoder.output(arg.key, pass.bytes(arg.area), sql_type(call, arg), &[]);
         }
         return;
+    }
+    if call.lent_cwa.get().is_some() {
+        encoder.output(
+            cics::CWA,
+            pass.work_area_contents(cics::CWA).unwrap_or_default(),
+            None,
+            &[],
+        );
     }
     let is_cics = call.subsystem() == Subsystem::Cics;
     for arg in call.outputs() {

@@ -42,6 +42,7 @@ pub struct Scenarios {
     fired: Vec<bool>,
     /// What the step before has left for the running one.
     arrival: Option<NextTask>,
+    lasting: crate::subsystems::cics::Lasting,
     /// The test's own items, as the step before has left them.
     carried: Option<Vec<u8>>,
     /// The patterns of CALLS whose resource no program names.

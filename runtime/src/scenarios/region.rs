@@ -1,6 +1,6 @@
 //! Gives a test with a REGION clause a region of its own, which lasts through its screens.
 
-use zreplay_calls::Subsystem;
+use zreplay_calls::{Subsystem, cics};
 use zreplay_config::Config;
 use zreplay_scenario::Seed;
 
@@ -14,12 +14,14 @@ pub type Tasks = Box<dyn Fn() -> Result<Box<dyn Responder>, String>>;
 /// Makes a region that shares nothing with any other.
 pub type OpenRegion = fn(&Config, &[Seed]) -> Result<Tasks, String>;
 
-/// The console, the clock and missing programs stay as they are in any other test.
+/// The console, the clock, the work areas and missing programs stay as they are in any other test.
 struct DataOnly(Box<dyn Responder>);
 
 impl Responder for DataOnly {
     fn answer(&mut self, request: &mut Request<'_>) -> Result<Answer, String> {
-        if matches!(request.command().subsystem, Subsystem::System | Subsystem::Program) {
+        if matches!(request.command().subsystem, Subsystem::System | Subsystem::Program)
+            || *request.command() == cics::ADDRESS
+        {
             return Ok(Answer::Declined);
         }
         self.0.answer(request)

@@ -31,6 +31,7 @@ impl Engine {
         self.scenarios.fired.clear();
         self.scenarios.fired.resize(test.watches().count(), false);
         (self.scenarios.arrival, self.scenarios.carried) = (None, None);
+        self.scenarios.lasting = Default::default();
         let (mut first_watch, mut is_whole) = (0, true);
         for (index, (step, prepared)) in test.steps.iter().zip(prepared).enumerate() {
             let current = Current {
@@ -100,10 +101,13 @@ impl Engine {
                     ),
                 )
             }
-            Some(_) => {
-                self.scenarios.arrival = next;
-                return true;
-            }
+            Some(_) => match self.pass.bequeath() {
+                Ok(lasting) => {
+                    (self.scenarios.arrival, self.scenarios.lasting) = (next, lasting);
+                    return true;
+                }
+                Err(error) => (FindingKind::Error, error),
+            },
         };
         self.ledger
             .result
@@ -146,6 +150,7 @@ impl Engine {
             Some(recorded) => self.play_task(recorded),
             None => {
                 let loaded = self.load(&current.prepared.name);
+                self.pass.inherit(std::mem::take(&mut self.scenarios.lasting));
                 if let Some(channel) =
                     self.scenarios.arrival.as_ref().and_then(|next| next.channel.clone())
                 {

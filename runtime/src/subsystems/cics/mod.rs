@@ -6,6 +6,7 @@
 mod channels;
 mod containers;
 mod handlers;
+mod lasting;
 mod levels;
 mod local;
 mod resources;
@@ -22,6 +23,7 @@ use zreplay_machine::Area;
 pub use channels::{Channel, Scope};
 pub use containers::passed_channel;
 pub use handlers::{AbendExit, Handlers};
+pub use lasting::Lasting;
 pub use levels::{Arrival, Level, NextTask, Transfer};
 pub use local::{answer_by_default, do_own_work};
 
@@ -58,6 +60,12 @@ pub struct Task {
     storage: storage::Storage,
     /// How many tokens default answers have given.
     tokens: i64,
+}
+
+impl Task {
+    pub fn has_cwa(&self) -> bool {
+        self.storage.cwa.is_some()
+    }
 }
 
 #[derive(Clone, Default)]

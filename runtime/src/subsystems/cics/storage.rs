@@ -6,9 +6,10 @@ use zreplay_calls::{ArgKey, Command, cics};
 use zreplay_ir::Passing;
 use zreplay_machine::Area;
 
-use super::{LARGEST_COMMAREA, Refusal};
+use super::{LARGEST_COMMAREA, Lasting, Refusal};
 use crate::call::{ArgSource, Call};
 use crate::pass::{Flow, Pass};
+use crate::programs::Spot;
 
 const NULL_ADDRESS: i64 = 0xFF00_0000;
 /// A timer's event control area once its time has come.
@@ -19,6 +20,10 @@ pub struct Storage {
     pub cwa: Option<Area>,
     twa: Option<Area>,
     tctua: Option<Area>,
+    /// What a work area holds when it is made.
+    pub(super) inherited: Lasting,
+    /// The address and the statement of each GETMAIN SHARED that has not been freed.
+    pub(super) shared: Vec<(u32, Spot)>,
     /// The lengths that GETMAIN has given, by address.
     gotten: FxHashMap<u32, u32>,
     /// What the current GETMAIN has given.
@@ -53,6 +58,8 @@ impl Pass {
         }
         let area = self.allocate(LARGEST_COMMAREA)?;
         self.bytes_mut(area).fill(0);
+        let inherited = self.subsystems.cics.storage.inherited.take(key);
+        self.put(area, &inherited);
         let storage = &mut self.subsystems.cics.storage;
         Ok(*match key {
             cics::CWA => storage.cwa.insert(area),
@@ -154,6 +161,8 @@ pub(super) fn follow(call: &Call, pass: &mut Pass, is_done: bool) -> Flow {
         match pass.subsystems.cics.storage.latest.take() {
             Some(area) if is_done => {
                 pass.subsystems.cics.storage.gotten.insert(area.address, area.len);
+                let spot = call.spot().filter(|_| pass.has_option(call, "SHARED"));
+                pass.subsystems.cics.storage.shared.extend(spot.map(|it| (area.address, it)));
             }
             unwanted => {
                 unwanted.into_iter().for_each(|area| pass.machine.free(area));
@@ -163,6 +172,7 @@ pub(super) fn follow(call: &Call, pass: &mut Pass, is_done: bool) -> Flow {
     } else if call.is(&cics::FREEMAIN) && is_done {
         let address = freed_address(call, pass).unwrap_or(0);
         if let Some(len) = pass.subsystems.cics.storage.gotten.remove(&address) {
+            pass.subsystems.cics.storage.shared.retain(|it| it.0 != address);
             pass.machine.free(Area { address, len });
         }
     } else if call.is(&cics::WAIT_EVENT) && is_done {
