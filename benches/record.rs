@@ -23,8 +23,8 @@ pub fn record(_: &Bench) {
         paths.filter(|path| path.extension().is_some_and(|it| it == "cbl")).collect();
     sources.sort();
     println!(
-        "{:44}{:>12}{:>12}{:>17}  {:13}elapsed",
-        "recording, CPU time", "live", "recorded", "added", "goal"
+        "{:44}{:>12}{:>12}{:>17}  {:13}CPU time: live, recorded, added",
+        "recording, elapsed time", "live", "recorded", "added", "goal"
     );
     for (name, transaction) in [("online VSAM", "VSAM"), ("online SQL", "DB2")] {
         compare(name, &["serve", "-c", REGION, "--listen", "0"], |it| converse(it, transaction));
@@ -59,11 +59,18 @@ fn compare(name: &str, arguments: &[&str], measure: impl Fn(&mut Command) -> (St
         assert!(plain.0 == heard.0 && heard.2 > 0, "{name} runs differently when it is recorded");
         (live, recorded, size) = (least(live, plain.1), least(recorded, heard.1), heard.2);
     }
-    let [added, longer] = [0, 1].map(|at| 100.0 * (recorded[at].div_duration_f64(live[at]) - 1.0));
+    let added = [0, 1].map(|at| 100.0 * (recorded[at].div_duration_f64(live[at]) - 1.0));
+    let [cpu, elapsed] = [0, 1].map(|at| {
+        format!(
+            "{:>9} ms{:>9} ms{:>16.1}%",
+            live[at].as_millis(),
+            recorded[at].as_millis(),
+            added[at]
+        )
+    });
     let (what, goal) =
-        (format!("{name}, {} KiB", size >> 10), if added < 10.0 { "met" } else { "MISSED" });
-    let [live, recorded] = [live, recorded].map(|times| times[0].as_millis());
-    println!("  {what:42}{live:>9} ms{recorded:>9} ms{added:>16.1}%  10%: {goal:8}{longer:>6.1}%");
+        (format!("{name}, {} KiB", size >> 10), if added[1] < 10.0 { "met" } else { "MISSED" });
+    println!("  {what:42}{elapsed}  10%: {goal:8}{cpu}");
 }
 
 /// Presses Enter in s3270 for each task. Gives the last screen's first row, and the server's time alone.

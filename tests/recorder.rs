@@ -1,6 +1,7 @@
 //! `--record`: what is recorded replays with nothing live, and diverges once the program is changed.
 
 mod lasting;
+mod long;
 mod storage;
 
 use crate::support::{Project, Run, with_margins};

@@ -160,6 +160,16 @@ proptest! {
         prop_assert!(back.1.iter().map(facts).eq(original.1.iter().map(facts)), "{}", written);
         prop_assert_eq!(zrec(&back), binary);
     }
+
+    #[test]
+    fn spooling_changes_no_byte(task in task(), buffer_len in 0..20usize) {
+        let (header, mut file) = (Header { codepage: CodePage::default(), captured: None }, Vec::new());
+        let mut encoder = crate::Encoder::new();
+        encoder.spool_in(std::env::temp_dir().into(), buffer_len);
+        let frame = crate::zrec::encode(&task, encoder).unwrap();
+        crate::ZrecWriter::new(&mut file, &header).unwrap().append_frame(&frame).unwrap();
+        prop_assert_eq!(file, zrec(&(header, vec![task])));
+    }
 }
 
 proptest! {

@@ -5,11 +5,14 @@
 
 use std::hash::Hash;
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use zreplay_calls::{ArgKey, Command};
 
 use super::frame::{Frame, Late, Output};
+use super::spool::Spool;
 use super::{KINDS, arg};
 use crate::error::{DEPTH_LIMIT, NAME_LIMIT, RECORD_LIMIT, TASK_LIMIT};
 use crate::{Arg, Call, Problem, SqlType, Task, vocabulary};
@@ -93,9 +96,14 @@ pub struct Encoder {
     described: Output,
     frame: Frame,
     calls: usize,
-    /// The memory that a reader needs, besides that for the data.
+    /// The memory that a reader needs, besides that for the data in `frame`.
     weight: usize,
     problem: Option<Problem>,
+    /// Where full buffers go, and how many bytes of data fill one.
+    spooling: Option<(Arc<Path>, usize)>,
+    spool: Option<Spool>,
+    /// How many calls began in buffers that have gone.
+    spooled_calls: usize,
 }
 
 impl Encoder {
@@ -109,6 +117,30 @@ impl Encoder {
         encoder.frame.calls.0.reserve(512);
         encoder.frame.data.reserve(8192);
         encoder
+    }
+
+    /// Once the task has `buffer_len` bytes of data, a thread keeps its bytes in nameless files in the folder.
+    pub fn spool_in(&mut self, folder: Arc<Path>, buffer_len: usize) {
+        self.spooling = Some((folder, buffer_len));
+    }
+
+    /// Another call is about to open, so each open one holds others, and its place is all that is known of it.
+    #[cold]
+    fn hand_over_buffer(&mut self) {
+        let has_late_outputs = self.open.iter().any(|it| it.late_at.is_some());
+        let Some((folder, _)) = self.spooling.as_ref().filter(|_| !has_late_outputs) else {
+            return;
+        };
+        let mut indexes = Vec::new();
+        for open in self.open.iter().filter(|it| it.index >= self.spooled_calls) {
+            let (index, at) = (open.index as u32, [open.calls_at as u32, open.data_at as u32]);
+            self.frame.late.push(Late { index, at, bytes: [0..0, 0..0] });
+            indexes.push(index);
+        }
+        self.weight += self.frame.data.len() + self.frame.late_data.len();
+        self.spooled_calls = self.calls;
+        let spool = self.spool.get_or_insert_with(|| Spool::start(folder.to_path_buf()));
+        spool.hand_over(&mut self.frame, indexes);
     }
 
     #[cold]
@@ -166,6 +198,9 @@ impl Encoder {
     fn push(&mut self, site: SiteId, form: Option<FormId>) {
         if self.open.len() == DEPTH_LIMIT {
             self.refuse(Problem::TooDeep);
+        }
+        if self.spooling.as_ref().is_some_and(|it| self.frame.data.len() >= it.1) {
+            self.hand_over_buffer();
         }
         let start = self.described.0.len();
         self.open.push(Open {
@@ -312,7 +347,13 @@ impl Encoder {
         let out = if held == 0 { &mut frame.calls } else { &mut frame.late_calls };
         let start = out.0.len();
         out.call(open.site.0, is_answered, held, counts).0.extend_from_slice(arguments);
-        if held > 0 {
+        if open.index < self.spooled_calls
+            && let Some(spool) = &mut self.spool
+        {
+            let outputs = frame.late_data.split_off(open.late_at.unwrap_or(frame.late_data.len()));
+            self.weight += outputs.len();
+            spool.overdue.insert(open.index as u32, [out.0.split_off(start), outputs]);
+        } else if held > 0 {
             let (calls_end, data_end) = (out.0.len() as u32, frame.late_data.len());
             frame.late.push(Late {
                 index: open.index as u32,
@@ -355,13 +396,19 @@ impl Encoder {
             .text(&task.abend_code)
             .bytes(&self.words.entries.0)
             .bytes(&self.sites.entries.0);
-        Ok(self.frame.sealed(&summary.0, tables))
+        let Some(spool) = self.spool else { return Ok(self.frame.sealed(&summary.0, tables)) };
+        let sides = spool.finish(self.frame).map_err(Problem::Io)?;
+        Ok(Frame::of_spooled(sides, &summary.0, tables))
     }
 }
 
 pub(super) fn frame_of(task: &Task) -> Result<Frame, Problem> {
+    encode(task, Encoder::new())
+}
+
+pub(crate) fn encode(task: &Task, mut encoder: Encoder) -> Result<Frame, Problem> {
     task.check()?;
-    let (mut encoder, mut open) = (Encoder::new(), Vec::new());
+    let mut open = Vec::new();
     for (index, call) in (1..).zip(&task.calls) {
         let site = encoder.site(&Site {
             command: call.command,

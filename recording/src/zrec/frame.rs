@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
 use super::FRAME_HEAD_LEN;
+use super::spool::Side;
 use crate::{Problem, Task};
 
 /// A frame no longer than this is joined, and so handed over in a single write.
@@ -68,9 +69,37 @@ pub struct Frame {
     pub(super) late: Vec<Late>,
     pub(super) late_calls: Output,
     pub(super) late_data: Vec<u8>,
+    /// The calls and the data of a long task, which are then not in memory.
+    spooled: Option<Box<[Side; 2]>>,
 }
 
 impl Frame {
+    pub(super) fn as_roomy(&self) -> Self {
+        let calls = Output(Vec::with_capacity(self.calls.0.capacity()));
+        Self { calls, data: Vec::with_capacity(self.data.capacity()), ..Self::default() }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.late.clear();
+        for bytes in
+            [&mut self.calls.0, &mut self.data, &mut self.late_calls.0, &mut self.late_data]
+        {
+            bytes.clear();
+        }
+    }
+
+    pub(super) fn of_spooled(sides: [Side; 2], summary: &[u8], mut tables: Output) -> Self {
+        let (mut data_len, mut body) = (Output::default(), crc32fast::Hasher::new());
+        let mut len = 0;
+        for (before, side) in [&mut tables, &mut data_len].into_iter().zip(&sides) {
+            body.update(&before.number(side.len()).0);
+            side.add_to(&mut body);
+            len += before.0.len() + side.len();
+        }
+        let start = headed(summary, len, body.finalize(), &tables.0);
+        Self { start, data_len, spooled: Some(Box::new(sides)), ..Self::default() }
+    }
+
     pub(super) fn sealed(mut self, summary: &[u8], mut tables: Output) -> Self {
         self.late.sort_by_key(|late| late.index);
         tables.number(self.calls.0.len() + self.late_calls.0.len());
@@ -82,12 +111,7 @@ impl Frame {
         }
         let mut body = crc32fast::Hasher::new();
         self.pieces().for_each(|piece| body.update(piece));
-        let words =
-            [summary.len() as u32, self.len() as u32, crc32fast::hash(summary), body.finalize()];
-        let words = words.map(u32::to_le_bytes).concat();
-        let checksum = crc32fast::hash(&words).to_le_bytes();
-        debug_assert_eq!(words.len() + checksum.len(), FRAME_HEAD_LEN);
-        self.start = [&words[..], &checksum, summary, &self.start].concat();
+        self.start = headed(summary, self.len(), body.finalize(), &self.start);
         self
     }
 
@@ -97,17 +121,14 @@ impl Frame {
     }
 
     fn pieces(&self) -> impl Iterator<Item = &[u8]> {
-        let calls = self.merged(0, &self.calls.0, &self.late_calls.0);
-        let data = self.merged(1, &self.data, &self.late_data);
+        let (calls, data) = (self.side(0), self.side(1));
         [&self.start[..]].into_iter().chain(calls).chain([&self.data_len.0[..]]).chain(data)
     }
 
-    fn merged<'a>(
-        &'a self,
-        side: usize,
-        timely: &'a [u8],
-        late: &'a [u8],
-    ) -> impl Iterator<Item = &'a [u8]> {
+    /// The calls, or the data, with the late pieces in their places. `late` is in order.
+    pub(super) fn side(&self, side: usize) -> impl Iterator<Item = &[u8]> {
+        let (timely, late) =
+            [(&self.calls.0, &self.late_calls.0), (&self.data, &self.late_data)][side];
         let mut from = 0;
         let rest = &timely[self.late.last().map_or(0, |it| it.at[side] as usize)..];
         let pair = move |it: &Late| {
@@ -118,15 +139,23 @@ impl Frame {
         self.late.iter().flat_map(pair).chain([rest])
     }
 
-    pub(super) fn write(&self, out: impl Write) -> io::Result<()> {
+    pub(super) fn write(&self, mut out: impl Write) -> io::Result<()> {
+        if let Some(sides) = &self.spooled {
+            for (before, side) in [&self.start, &self.data_len.0].into_iter().zip(&**sides) {
+                out.write_all(before)?;
+                side.copy_to(&mut out)?;
+            }
+            return out.flush();
+        }
         let is_one_piece = self.len() == self.start.len();
         let mut out = BufWriter::with_capacity(if is_one_piece { 0 } else { BUFFER_LEN }, out);
         self.pieces().try_for_each(|piece| out.write_all(piece))?;
         out.flush()
     }
 
-    /// For a writer in another process.
+    /// For a writer in another process. Its encoder must have had no folder to spool in.
     pub fn to_vec(&self) -> Vec<u8> {
+        assert!(self.spooled.is_none(), "a spooled frame can only be written");
         let mut bytes = Vec::with_capacity(self.len());
         self.pieces().for_each(|piece| bytes.extend_from_slice(piece));
         bytes
@@ -136,6 +165,14 @@ impl Frame {
     pub fn read(&self) -> Result<Task, Problem> {
         super::read(&self.to_vec(), 0, Task::default())
     }
+}
+
+fn headed(summary: &[u8], body_len: usize, body_checksum: u32, start: &[u8]) -> Vec<u8> {
+    let words = [summary.len() as u32, body_len as u32, crc32fast::hash(summary), body_checksum];
+    let words = words.map(u32::to_le_bytes).concat();
+    let checksum = crc32fast::hash(&words).to_le_bytes();
+    debug_assert_eq!(words.len() + checksum.len(), FRAME_HEAD_LEN);
+    [&words[..], &checksum, summary, start].concat()
 }
 
 /// Takes back what [`Frame::to_vec`] has made.

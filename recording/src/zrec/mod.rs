@@ -5,8 +5,11 @@
 mod encode;
 mod frame;
 mod read;
+mod spool;
 mod write;
 
+#[cfg(test)]
+pub(crate) use encode::encode;
 pub use encode::{Encoder, FormId, Site, SiteId};
 pub use frame::Frame;
 pub(crate) use read::{header, index, read};

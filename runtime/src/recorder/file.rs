@@ -4,11 +4,14 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use zreplay_data::CodePage;
-use zreplay_recording::{Frame, Header, Reader, ZrecWriter};
+use zreplay_recording::{Encoder, Frame, Header, Reader, ZrecWriter};
+
+/// A task with less data stays in memory, and starts no thread.
+const BUFFER_LEN: usize = 1 << 20;
 
 /// A task as a `.zrec` holds it, so that a worker can send it.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +29,7 @@ impl Encoded {
 /// Threads can share one. Nothing is made or replaced until the first task has ended.
 pub struct RecordingFile {
     path: PathBuf,
+    folder: Arc<Path>,
     replaces: bool,
     started: Mutex<Option<Started>>,
 }
@@ -40,14 +44,15 @@ impl RecordingFile {
     /// Fails now, before anything has run, if the file is in the way or cannot be made.
     pub fn prepare(path: &Path, may_replace: bool) -> Result<Self, String> {
         let replaces = path.symlink_metadata().is_ok();
-        let file = Self { path: path.into(), replaces, started: Mutex::default() };
+        let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let file =
+            Self { path: path.into(), folder: folder.into(), replaces, started: Mutex::default() };
         let is_ours = || Reader::open(path, CodePage::default()).is_ok_and(|it| it.is_ours());
         if replaces && !may_replace {
             return Err(file.error("it exists; add --overwrite to replace it"));
         } else if replaces && !(path.is_file() && is_ours()) {
             return Err(file.error("it is not a .zrec, and --overwrite replaces nothing else"));
         }
-        let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
         let made = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
         made.map_err(|error| file.error(error))?;
         Ok(file)
@@ -55,6 +60,10 @@ impl RecordingFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(super) fn spool(&self, encoder: &mut Encoder) {
+        encoder.spool_in(Arc::clone(&self.folder), BUFFER_LEN);
     }
 
     /// How many have been written.

@@ -79,6 +79,7 @@ impl Recorder {
             None => TaskKind::Batch,
         };
         (self.encoder, self.task, self.commarea) = (Encoder::new(), Task::default(), None);
+        self.file.iter().for_each(|file| file.spool(&mut self.encoder));
         (self.task.kind, self.task.clock) = (kind, Some(pass.clock));
         self.program = entry.resource.clone();
         self.answered.clear();
