@@ -25,9 +25,11 @@ fn the_page_is_written_when_tests_fail_and_never_left_from_an_earlier_run() {
 fn a_browser_goes_from_a_failure_to_its_field_and_line_and_markup_stays_text() {
     let area = |code| Some(group([text(MARKUP, 60), zoned(code, 3)]));
     let data = "LINKAGE SECTION.\n01 DFHCOMMAREA.\n05 CA-NOTE PIC X(60).\n05 CA-CODE PIC 999.";
+    let table = "01 ROWS.\n05 CELL PIC X OCCURS 2.\n05 BEYOND PIC X.\n01 N PIC 9 VALUE 3.\n";
     let procedure = "MAIN-LINE.
         COMMENT
         MOVE 7 TO CA-CODE
+        MOVE 'X' TO CELL (N)
         IF CA-NOTE = SPACES
             MOVE 1 TO CA-CODE
         END-IF
@@ -41,7 +43,7 @@ fn a_browser_goes_from_a_failure_to_its_field_and_line_and_markup_stays_text() {
         reverse = '\u{202E}',
     );
     let project = Project::bank()
-        .program("NOTES", data, procedure)
+        .program("NOTES", &format!("{table}{data}"), procedure)
         .edit("NOTES.cbl", "           COMMENT", &format!("      * {MARKUP}"))
         .program("GOESON", inquiry::DATA, inquiry::PROCEDURE)
         .exits("by_program")

@@ -22,7 +22,9 @@ async function sees(page, selector, hasText) {
 
 /** @param {Page} page */
 async function fromFailureToFieldAndLine(page) {
+  await sees(page, "section", /^Warnings.*CELL/);
   await page.locator(".entry", { hasText: "task 1" }).click();
+  await sees(page, ".facts", /^Warnings.*CELL/);
   await page.locator(".finding").getByRole("link", { name: "CA-CODE" }).click();
   await sees(page, ".step tr.target", /≠CA-CODE.*0.*7/);
   await page.locator(".step").first().locator("summary .title").click();

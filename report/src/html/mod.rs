@@ -180,6 +180,7 @@ impl Html {
     pub fn write(self, out: impl Write) -> io::Result<()> {
         let Summary { calls, assertions, executed, played, not_compared, .. } = &self.summary;
         let totals = json!({
+            "warnings": Vec::from_iter(&self.summary.warnings),
             "calls": calls,
             "assertions": assertions,
             "executed": executed,

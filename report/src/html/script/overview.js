@@ -57,6 +57,14 @@ function causes() {
   );
 }
 
+function warnings() {
+  return table(totals.warnings, [
+    { name: "Tests", style: "number", cell: ([, [, count]]) => figure(count) },
+    { name: "Warning", style: "wide", cell: ([, [text]]) => text },
+    { name: "Line", cell: ([[path, line]]) => placeLink({ path, line }) },
+  ]);
+}
+
 /** @param {number} count */
 function testsIfAny(count) {
   return count > 0 && counted(count, "test");
@@ -97,6 +105,7 @@ export function overview() {
       verdictBar(),
       errors.length > 0 && section("Outside the tests", errors),
       wrongTests.length > 0 && section("Where tests went wrong", causes()),
+      totals.warnings.length > 0 && section("Warnings", warnings()),
       run.files.length > 0 && section("Coverage", coverageTotals(run.programs)),
       ran && section("What ran", ran),
       leftOut && section("Left out of this page", leftOut, el("p.quiet", advice)),

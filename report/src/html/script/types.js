@@ -26,6 +26,7 @@
 
 /**
  * @typedef {object} Totals
+ * @property {[[string, number], [string, number]][]} warnings Each line, its text and its tests.
  * @property {number} calls
  * @property {number} assertions
  * @property {string[]} executed
