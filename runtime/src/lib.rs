@@ -49,7 +49,7 @@ pub use playback::{Declared, View};
 pub use project::Project;
 pub use recorder::{NOT_RECORDED, RecordingFile};
 pub use responder::{Answer, Ending, Request, Responder};
-pub use scenarios::{OpenRegion, Tasks};
+pub use scenarios::{OpenRegion, Tasks, trials};
 pub use subsystems::Response;
 pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};

@@ -151,6 +151,8 @@ pub struct Programs {
     /// If what runs is counted: the file of each executable, variants included.
     counted: Option<FxHashMap<usize, usize>>,
     pub watches_ranges: bool,
+    /// Every other program acts as if it had no source.
+    pub runs_only_the_subject: bool,
     config: &'static Config,
     compilers: Vec<Option<Compiler>>,
     files: Vec<File>,
@@ -186,6 +188,7 @@ impl Programs {
             shared: SharedUnits::default(),
             counted: None,
             watches_ranges: false,
+            runs_only_the_subject: false,
             config,
             compilers,
             files,
@@ -200,7 +203,8 @@ impl Programs {
 
     /// `None` if it has no source, or is stubbed.
     pub fn find(&mut self, name: &str) -> Result<Option<Target>, Diagnostics> {
-        if self.is_stubbed(name) { Ok(None) } else { self.find_source(name) }
+        let is_left_out = self.runs_only_the_subject && self.subject.is_some_and(|it| it.0 != name);
+        if is_left_out || self.is_stubbed(name) { Ok(None) } else { self.find_source(name) }
     }
 
     /// Whether or not it is stubbed.

@@ -25,6 +25,7 @@ use zreplay_recording::{Reader, Task};
 pub use enter::parameters;
 pub use live::{A_CENTURY, Launch, Outcome, run_live};
 pub use pointers::EntryPoints;
+pub use services::service_of;
 pub use tasks::{Application, TaskRunner, TaskStart};
 pub use unheard::Callees;
 
@@ -206,7 +207,10 @@ impl Engine {
         if let Some(responder) = &mut self.responder {
             self.deadline += responder.attend().map_err(|error| self.pass.halt(error, spot))?;
         }
-        if Instant::now() < self.deadline {
+        if self.scenarios.trial.is_some() {
+            // By count and not by the clock, so that a search can be repeated.
+            return Err(self.pass.halt("the program does not come to an end".into(), spot));
+        } else if Instant::now() < self.deadline {
             return Ok(());
         }
         let seconds = self.options.timeout.as_secs_f64();

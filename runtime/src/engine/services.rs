@@ -24,7 +24,7 @@ enum Fate {
 }
 
 /// The service that a CALL names, unless a program of that name has source.
-pub(super) fn service_of(call: &Call) -> Option<&'static Service> {
+pub fn service_of(call: &Call) -> Option<&'static Service> {
     if call.callee.is_none() && call.is(&program::CALL) {
         Service::named(&call.resource)
     } else {

@@ -96,6 +96,10 @@ impl Chain {
         self.clause_subsystems = heard.fold(0, |bits, &subsystem| bits | 1 << subsystem as u8);
     }
 
+    pub fn listen_for_every_call(&mut self) {
+        self.clause_subsystems = u8::MAX;
+    }
+
     pub fn load(project: &'static Project, beacon: &mut Beacon) -> Result<Self, Diagnostics> {
         let listed = &project.exits;
         let (mut functions, mut units) = (Vec::new(), vec![None; listed.modules.len()]);

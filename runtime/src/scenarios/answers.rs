@@ -31,7 +31,7 @@ impl Engine {
         &mut self,
         current: &Current,
         index: usize,
-        mut moment: Moment<'_>,
+        moment: Moment<'_>,
     ) -> Flow {
         self.note_step_clause(index);
         let Action::Instead(answers) = &current.step.watches[index].action else { return Ok(()) };
@@ -58,6 +58,17 @@ impl Engine {
             )
             .map(drop);
         };
+        self.fill_answer(moment, |engine, moment| {
+            engine.run_body(body, Some(moment), own).map(drop)
+        })
+    }
+
+    /// Empties the call's outputs, lets `fill` at them, and then sets what follows from what it has stored.
+    pub(super) fn fill_answer(
+        &mut self,
+        mut moment: Moment<'_>,
+        fill: impl FnOnce(&mut Self, &mut Moment<'_>) -> Flow,
+    ) -> Flow {
         let into =
             moment.call.caller().and_then(|caller| into_item(moment.call, caller, &self.pass));
         let kept = into.map(|(_, area)| self.pass.bytes(area).to_vec());
@@ -72,7 +83,7 @@ impl Engine {
             .call
             .output(file::RECORD)
             .map(|arg| (arg.area, self.pass.bytes(arg.area).to_vec()));
-        self.run_body(body, Some(&mut moment), own)?;
+        fill(self, &mut moment)?;
         let (call, pass) = (&*moment.call, &mut self.pass);
         if let (Some((_, area)), Some((record, empty))) = (into, record) {
             let filled = pass.bytes(area).to_vec();
@@ -98,7 +109,7 @@ impl Engine {
     }
 }
 
-fn end_of_data(call: &Call) -> Option<Response> {
+pub(super) fn end_of_data(call: &Call) -> Option<Response> {
     Some(match call.subsystem() {
         Subsystem::Db2 => Response::Sql(100),
         Subsystem::Mq => Response::Mq(2033),
@@ -137,7 +148,7 @@ fn copy_key(call: &Call, pass: &mut Pass, key: Area, into: Option<(ItemId, Area)
 }
 
 /// The item of a READ … INTO, found from the move that follows the call.
-fn into_item(call: &Call, caller: Resident, pass: &Pass) -> Option<(ItemId, Area)> {
+pub(super) fn into_item(call: &Call, caller: Resident, pass: &Pass) -> Option<(ItemId, Area)> {
     let (record, statement) = (call.output(file::RECORD)?.place()?, call.site()?.statement);
     let module = caller.unit.module();
     // The statements of an AT END or INVALID KEY phrase come between them.

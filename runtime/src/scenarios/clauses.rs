@@ -43,7 +43,8 @@ impl Engine {
         let keeps_scene =
             (progress.sets_clock || progress.key.is_some()) && self.pass.playback.is_some();
         keeps_scene && call.subsystem() == Subsystem::Cics
-            || current.step.watches.iter().any(|watch| watch.pattern.has_command(call.command))
+            || (current.step.watches.iter().any(|watch| watch.pattern.has_command(call.command))
+                || self.scenarios.trial.is_some())
                 && (!call.is(&program::CALL) || self.pass.is_called(call))
     }
 
@@ -129,7 +130,7 @@ impl Engine {
             self.fire(&current, index, &current.step.watches[index]);
             self.take_over(&current, index, call);
         }
-        Ok(())
+        self.offer_to_case(call)
     }
 
     /// Runs the statements of the INSTEAD OF clause that was chosen. After-exits see what they leave.
@@ -140,6 +141,9 @@ impl Engine {
         match (self.scenarios.current, self.pass.scenario.answering.take()) {
             (Some(current), Some(index)) => {
                 self.answer_instead(&current, index, Moment { call, side: Side::After, unanswered })
+            }
+            _ if std::mem::take(&mut self.pass.scenario.case_answers) => {
+                self.answer_from_case(Moment { call, side: Side::After, unanswered })
             }
             _ => Ok(()),
         }

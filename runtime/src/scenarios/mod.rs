@@ -16,6 +16,7 @@ mod statements;
 mod steps;
 mod storage;
 mod timeline;
+pub mod trials;
 mod varying;
 
 use compact_str::CompactString;
@@ -36,6 +37,7 @@ pub struct Scenarios {
     /// By file and test: the test, and each of its steps made ready.
     tests: FxHashMap<(u32, u32), (&'static File, &'static [Prepared])>,
     snippets: compile::Cache,
+    variants: prepare::Variants,
     baselines: baseline::Baselines,
     current: Option<Current>,
     /// By watch of the running test.
@@ -50,6 +52,7 @@ pub struct Scenarios {
     pub open_region: Option<OpenRegion>,
     /// The running test's.
     region: Option<Tasks>,
+    pub(crate) trial: Option<Box<trials::Trial>>,
 }
 
 /// The step that is running.
@@ -78,6 +81,8 @@ pub struct Progress {
     tallies: Vec<Tally>,
     /// The watch that answers the current call.
     answering: Option<usize>,
+    /// The running case answers it.
+    case_answers: bool,
     /// The clock and the key that override a recording's.
     sets_clock: bool,
     key: Option<u8>,

@@ -65,13 +65,15 @@ impl From<Diagnostics> for Problem {
     }
 }
 
+/// Programs with a fragment marked, by whether it is watched in a recording.
+pub(super) type Variants = FxHashMap<(*const Unit, Fragment, bool), (Target, Entry)>;
+
 pub(super) type Checked<T = ()> = Result<T, Problem>;
 
 pub(super) struct Preparer<'a> {
     pub(super) engine: &'a mut Engine,
     file: &'static File,
     batches: FxHashMap<*const Unit, Batch>,
-    variants: &'a mut FxHashMap<(*const Unit, Fragment, bool), (Target, Entry)>,
     reachable: FxHashMap<*const Unit, Rc<[&'static Unit]>>,
     /// By their entries, and the program whose options they are compiled with.
     declared: FxHashMap<(&'static [Range<usize>], *const Unit), Owner>,
@@ -80,33 +82,42 @@ pub(super) struct Preparer<'a> {
 
 impl Engine {
     pub fn prepare_scenarios(&mut self, selection: &Selection) -> Result<(), Diagnostics> {
-        let (mut errors, mut variants) = (Vec::new(), FxHashMap::default());
+        let mut errors = Vec::new();
         for (index, origin, tests) in selection {
-            // A worker keeps its scenarios for its whole life.
-            let file: &'static File = Box::leak(Box::new(origin.read()?));
-            let (batches, reachable, declared) = Default::default();
-            let mut preparer = Preparer {
-                engine: self,
-                file,
-                batches,
-                variants: &mut variants,
-                reachable,
-                declared,
-                errors: &mut errors,
-            };
-            for &test in tests {
-                let parsed = file
-                    .tests
-                    .get(test as usize)
-                    .ok_or_else(|| crate::diagnostic("a scenario changed during the run"))?;
-                let steps = if parsed.skip.is_some() { Ok(&[][..]) } else { preparer.test(parsed) };
-                if let Some(steps) = preparer.report(steps) {
-                    preparer.engine.scenarios.tests.insert((*index, test), (file, steps));
+            for error in
+                self.prepare_file(*index, origin.read()?, tests).err().into_iter().flatten()
+            {
+                if !errors.contains(&error) {
+                    errors.push(error);
                 }
             }
-            let batches = preparer.batches;
-            batches.into_values().for_each(|batch| batch.finish(&mut self.scenarios.snippets));
         }
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    pub(super) fn prepare_file(
+        &mut self,
+        index: u32,
+        file: File,
+        tests: &[u32],
+    ) -> Result<(), Diagnostics> {
+        // A worker keeps its scenarios for its whole life.
+        let file: &'static File = Box::leak(Box::new(file));
+        let (batches, reachable, declared, mut errors) = Default::default();
+        let mut preparer =
+            Preparer { engine: self, file, batches, reachable, declared, errors: &mut errors };
+        for &test in tests {
+            let parsed = file
+                .tests
+                .get(test as usize)
+                .ok_or_else(|| crate::diagnostic("a scenario changed during the run"))?;
+            let steps = if parsed.skip.is_some() { Ok(&[][..]) } else { preparer.test(parsed) };
+            if let Some(steps) = preparer.report(steps) {
+                preparer.engine.scenarios.tests.insert((index, test), (file, steps));
+            }
+        }
+        let batches = preparer.batches;
+        batches.into_values().for_each(|batch| batch.finish(&mut self.scenarios.snippets));
         self.programs.override_with(None, &[]);
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
@@ -297,7 +308,7 @@ impl Preparer<'_> {
         is_played: bool,
     ) -> Checked<(Target, Entry)> {
         let key = (std::ptr::from_ref(whole.unit), fragment.clone(), is_played);
-        if let Some(&known) = self.variants.get(&key) {
+        if let Some(&known) = self.engine.scenarios.variants.get(&key) {
             return Ok(known);
         }
         let extent = fragment
@@ -317,7 +328,7 @@ impl Preparer<'_> {
         } else {
             Target { unit, program: extent.program, entry: 0 }
         };
-        Ok(*self.variants.entry(key).or_insert((target, entry)))
+        Ok(*self.engine.scenarios.variants.entry(key).or_insert((target, entry)))
     }
 
     /// `first`, and every file whose programs it names, or they do. One that does not compile is left to the run.

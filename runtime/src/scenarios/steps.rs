@@ -120,6 +120,9 @@ impl Engine {
     fn run_step(&mut self, mut current: Current) -> bool {
         let step = current.step;
         self.chain.listen_for_clauses(&step.watches, current.prepared.recorded.is_some());
+        if self.scenarios.trial.is_some() {
+            self.chain.listen_for_every_call();
+        }
         // What changes one pass through a fragment must not reach the next, so each then has a playback of its own.
         let only_watches = step.given.is_empty()
             && step.watches.iter().all(|watch| matches!(watch.action, Action::Count));
@@ -271,6 +274,9 @@ impl Engine {
             self.pass.put_text(transaction, &next.transaction);
             self.give_commarea(subject, &next.commarea)?;
         }
+        if self.scenarios.trial.is_some() {
+            self.give_start(current, subject)?;
+        }
         let item = current.prepared.commarea.as_ref().and_then(|found| {
             let address = self.pass.machine.record(subject.instance, found.item)? + found.offset;
             Some(Area { address, len: subject.unit.module().layout[found.item].len })
@@ -313,7 +319,7 @@ impl Engine {
         Ok(())
     }
 
-    fn give_commarea(&mut self, subject: Resident, bytes: &[u8]) -> Flow {
+    pub(super) fn give_commarea(&mut self, subject: Resident, bytes: &[u8]) -> Flow {
         let Some(&record) = subject.definition().entries[0].using.get(1) else { return Ok(()) };
         let mut area = Area::default();
         if !bytes.is_empty() {

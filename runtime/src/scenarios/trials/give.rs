@@ -1,0 +1,221 @@
+//! Gives a running program what its case holds, and notes what it could have been given.
+
+use zreplay_calls::cics::{self, eib};
+use zreplay_calls::{ArgKey, program};
+use zreplay_data::ItemId;
+use zreplay_ir::{Base, Passing, SiteId, Storage};
+use zreplay_loader::Side;
+use zreplay_machine::Area;
+
+use super::{Answerer, Made, Opening, Sent, When};
+use crate::call::{ArgSource, Call, Resident};
+use crate::engine::Engine;
+use crate::exits::{Action, perform};
+use crate::pass::{Flow, Pass, part};
+use crate::scenarios::Current;
+use crate::scenarios::answers::{end_of_data, into_item};
+use crate::scenarios::prepare::Entry;
+use crate::scenarios::statements::Moment;
+use crate::subsystems::{self, Response, Sequence};
+
+/// A case that needs more would not make a test that anyone reads.
+const MOST_CALLS: usize = 1000;
+
+/// The fields of the EIB that depend on how the task was started.
+const SCENE: [&str; 6] = ["EIBTRNID", "EIBTRMID", "EIBCPOSN", "EIBCALEN", "EIBAID", "EIBTASKN"];
+
+impl Opening {
+    pub(super) fn area(&self) -> Area {
+        Area { address: self.address, len: self.empty.len() as u32 }
+    }
+
+    fn new(pass: &Pass, owner: Resident, item: ItemId, area: Area) -> Option<Self> {
+        let record = owner.unit.module().layout.record_of(item);
+        let offset = area.address.checked_sub(pass.machine.record(owner.instance, record)?)?;
+        let empty = pass.machine.bytes(area).filter(|it| !it.is_empty())?.to_vec();
+        Some(Self { item, record, offset, address: area.address, empty })
+    }
+
+    fn of_item(pass: &Pass, owner: Resident, item: ItemId) -> Option<Self> {
+        let declared = &owner.unit.module().layout[item];
+        let address = pass.machine.record(owner.instance, item)? + declared.offset;
+        Self::new(pass, owner, item, Area { address, len: declared.len })
+    }
+}
+
+impl Engine {
+    /// What the case stores in these, as writes to storage.
+    fn writes(&self, when: When, openings: &[Opening]) -> Vec<(Area, Vec<u8>)> {
+        let choice = self.scenarios.trial.as_ref().and_then(|trial| trial.case.choices.get(&when));
+        let mut writes = Vec::new();
+        for store in choice.into_iter().flat_map(|choice| &choice.stores) {
+            for opening in openings.iter().filter(|opening| opening.record == store.record) {
+                let range = opening.offset..opening.offset + opening.area().len;
+                writes.extend(store.cut_to(range).map(|cut| {
+                    let address = opening.address + cut.offset - opening.offset;
+                    (Area { address, len: cut.bytes.len() as u32 }, cut.bytes)
+                }));
+            }
+        }
+        writes
+    }
+
+    /// Before GIVEN. A store in EIBCALEN gives the COMMAREA that length.
+    pub(in crate::scenarios) fn give_start(
+        &mut self,
+        current: &Current,
+        subject: Resident,
+    ) -> Flow {
+        let (module, program) = (subject.unit.module(), subject.definition());
+        let (layout, using) = (&module.layout, current.prepared.subject.using());
+        let eib = using.first().copied().filter(|_| program.cics);
+        let is_given = |&item: &ItemId| {
+            let is_external = matches!(module.records[item.0 as usize], Storage::Based(base, _) if matches!(module.bases[base.index()], Base::External { .. }));
+            match layout[item].parent {
+                Some(_) => {
+                    Some(layout.record_of(item)) == eib && SCENE.contains(&layout.name(item))
+                }
+                None if Some(item) == eib || layout[item].redefines.is_some() => false,
+                None => {
+                    using.contains(&item) || is_external || current.prepared.entry != Entry::Whole
+                }
+            }
+        };
+        let items: Vec<_> = program.items.clone().map(ItemId).filter(is_given).collect();
+        let open = |pass: &Pass| -> Vec<_> {
+            items.iter().filter_map(|&item| Opening::of_item(pass, subject, item)).collect()
+        };
+        let mut openings = open(&self.pass);
+        let commarea = self.pass.subsystems.cics.levels.last().map(|level| level.commarea);
+        for (area, bytes) in self.writes(When::Start, &openings) {
+            self.pass.put(area, &bytes);
+        }
+        if let (Some(commarea), Some(eib)) = (commarea, self.pass.subsystems.cics.eib) {
+            let len = self.pass.integer(part(eib, eib::CALEN)).max(0) as usize;
+            if len != commarea.len as usize {
+                let mut bytes = self.pass.bytes(commarea).to_vec();
+                bytes.resize(len, self.pass.fill);
+                self.give_commarea(subject, &bytes)?;
+                let is_moved = |opening: &Opening| opening.address == commarea.address;
+                openings.retain(|opening| len > 0 || !is_moved(opening));
+                for opening in openings.iter_mut().filter(|it| is_moved(it)) {
+                    opening.address =
+                        self.pass.machine.record(subject.instance, opening.record).unwrap_or(0);
+                    opening.empty.truncate(len);
+                }
+            }
+        }
+        self.scenarios
+            .trial
+            .iter_mut()
+            .for_each(|trial| trial.run.start = std::mem::take(&mut openings));
+        Ok(())
+    }
+
+    /// After the test's own clauses have had their turn.
+    pub(in crate::scenarios) fn offer_to_case(&mut self, call: &mut Call) -> Flow {
+        let (Some(trial), Some(caller), Some(site)) =
+            (&mut self.scenarios.trial, call.caller(), call.site())
+        else {
+            return Ok(());
+        };
+        if call.is(&program::CALL) && call.callee.is_some() {
+            return Ok(());
+        } else if trial.run.calls.len() >= MOST_CALLS {
+            return Err(self
+                .pass
+                .halt(format!("the program makes more than {MOST_CALLS} calls"), call.spot()));
+        }
+        let sites = &caller.unit.module().sites;
+        let site = SiteId(
+            ((std::ptr::from_ref(site).addr() - sites.as_ptr().addr()) / size_of_val(site)) as u32,
+        );
+        let count = trial.calls_by_site.entry(site).or_default();
+        *count += 1;
+        let (when, is_past_the_rows) =
+            (When::Call(site, *count), *count > *trial.case.rows.get(&site).unwrap_or(&1));
+        let choice = trial.case.choices.get(&when);
+        let is_service = crate::engine::service_of(call).is_some();
+        let is_wanted = choice.is_some()
+            || !is_service && (call.command.needs_answer || call.enters_a_program());
+        let answerer = match call.response {
+            Some(_) => Answerer::Clause,
+            None if is_wanted => Answerer::Case,
+            None => Answerer::Default,
+        };
+        let has_ended = is_past_the_rows && subsystems::sequence(call) == Sequence::Follows;
+        let response = match choice {
+            _ if answerer != Answerer::Case => None,
+            Some(choice) => choice.response.clone(),
+            None => end_of_data(call).filter(|_| has_ended),
+        };
+        let sent = call.inputs().filter(|_| trial.is_detailed).map(|arg| {
+            let item = arg.item().and_then(|item| Opening::new(&self.pass, caller, item, arg.area));
+            Sent {
+                key: arg.key,
+                item: item.map(|it| (it.item, it.offset)),
+                bytes: self.pass.bytes(arg.area).into(),
+            }
+        });
+        let (command, resource, inputs) = (call.command, call.resource.clone(), sent.collect());
+        trial.run.calls.push(Made {
+            when,
+            command,
+            resource,
+            answerer,
+            response,
+            openings: Vec::new(),
+            inputs,
+        });
+        if answerer == Answerer::Case {
+            (call.response, call.answered_by_exit) =
+                (Some(Response::success(call.subsystem())), true);
+            self.pass.scenario.case_answers = true;
+        }
+        Ok(())
+    }
+
+    pub(in crate::scenarios) fn answer_from_case(&mut self, moment: Moment<'_>) -> Flow {
+        self.fill_answer(moment, |engine, moment| {
+            let made = engine.scenarios.trial.as_ref().and_then(|trial| trial.run.calls.last());
+            let Some((when, response)) = made.map(|made| (made.when, made.response.clone())) else {
+                return Ok(());
+            };
+            let change = |pass: &mut Pass, call: &mut Call, action| {
+                perform(pass, call, Side::After, moment.unanswered, &action).map(drop)
+            };
+            if let Some(response) = response {
+                let withholds = response.withholds_outputs(moment.call, &engine.pass);
+                change(&mut engine.pass, moment.call, Action::Respond(response))?;
+                if withholds {
+                    return Ok(());
+                }
+            }
+            let openings = openings_of(moment.call, &engine.pass);
+            for (area, bytes) in engine.writes(when, &openings) {
+                change(&mut engine.pass, moment.call, Action::Write(area, bytes.into()))?;
+            }
+            let made = engine.scenarios.trial.as_mut().and_then(|trial| trial.run.calls.last_mut());
+            made.into_iter().for_each(|made| made.openings = openings.clone());
+            Ok(())
+        })
+    }
+}
+
+/// The items in which the call returns data.
+fn openings_of(call: &Call, pass: &Pass) -> Vec<Opening> {
+    let Some(caller) = call.caller() else { return Vec::new() };
+    if let Some((item, area)) = into_item(call, caller, pass) {
+        return Opening::new(pass, caller, item, area).into_iter().collect();
+    }
+    let first_record =
+        subsystems::file::described(call).and_then(|file| file.records.first().copied());
+    let is_data = |key: ArgKey| !subsystems::is_status(key) && key != cics::EIB;
+    let outputs = call.outputs().filter(|arg| is_data(arg.key));
+    let named = outputs.filter_map(|arg| match arg.source {
+        _ if arg.key == zreplay_calls::file::RECORD => Some((first_record?, arg.area)),
+        ArgSource::Written(Passing::Reference(place)) => Some((place.item?, arg.area)),
+        _ => None,
+    });
+    named.filter_map(|(item, area)| Opening::new(pass, caller, item, area)).collect()
+}
