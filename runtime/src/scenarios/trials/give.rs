@@ -1,7 +1,7 @@
 //! Gives a running program what its case holds, and notes what it could have been given.
 
 use zreplay_calls::cics::{self, eib};
-use zreplay_calls::{ArgKey, program};
+use zreplay_calls::{ArgKey, file, program};
 use zreplay_data::ItemId;
 use zreplay_ir::{Base, Passing, SiteId, Storage};
 use zreplay_loader::Side;
@@ -105,10 +105,10 @@ impl Engine {
                 }
             }
         }
-        self.scenarios
-            .trial
-            .iter_mut()
-            .for_each(|trial| trial.run.start = std::mem::take(&mut openings));
+        self.tell_witness(When::Start, &openings);
+        if let Some(trial) = &mut self.scenarios.trial {
+            trial.run.start = openings;
+        }
         Ok(())
     }
 
@@ -176,11 +176,10 @@ impl Engine {
     }
 
     pub(in crate::scenarios) fn answer_from_case(&mut self, moment: Moment<'_>) -> Flow {
+        let made = self.scenarios.trial.as_ref().and_then(|trial| trial.run.calls.last());
+        let Some((when, response)) = made.map(|made| (made.when, made.response.clone())) else { return Ok(()) };
+        let mut openings = Vec::new();
         self.fill_answer(moment, |engine, moment| {
-            let made = engine.scenarios.trial.as_ref().and_then(|trial| trial.run.calls.last());
-            let Some((when, response)) = made.map(|made| (made.when, made.response.clone())) else {
-                return Ok(());
-            };
             let change = |pass: &mut Pass, call: &mut Call, action| {
                 perform(pass, call, Side::After, moment.unanswered, &action).map(drop)
             };
@@ -191,14 +190,28 @@ impl Engine {
                     return Ok(());
                 }
             }
-            let openings = openings_of(moment.call, &engine.pass);
+            openings = openings_of(moment.call, &engine.pass);
             for (area, bytes) in engine.writes(when, &openings) {
                 change(&mut engine.pass, moment.call, Action::Write(area, bytes.into()))?;
             }
-            let made = engine.scenarios.trial.as_mut().and_then(|trial| trial.run.calls.last_mut());
-            made.into_iter().for_each(|made| made.openings = openings.clone());
+            if let (Some(record), [opening]) = (moment.call.output(file::RECORD), &mut openings[..]) {
+                opening.address = record.area.address;
+                opening.empty.truncate(record.area.len as usize);
+            }
             Ok(())
-        })
+        })?;
+        self.tell_witness(when, &openings);
+        if let Some(made) = self.scenarios.trial.as_mut().and_then(|it| it.run.calls.last_mut()) {
+            made.openings = openings;
+        }
+        Ok(())
+    }
+
+    fn tell_witness(&mut self, when: When, openings: &[Opening]) {
+        if let Some(witness) = self.scenarios.trial.as_ref().and_then(|it| it.witness.as_ref()) {
+            self.pass.machine.settle();
+            witness.borrow_mut().opened(self.pass.machine.view(), when, openings);
+        }
     }
 }
 
@@ -213,7 +226,7 @@ fn openings_of(call: &Call, pass: &Pass) -> Vec<Opening> {
     let is_data = |key: ArgKey| !subsystems::is_status(key) && key != cics::EIB;
     let outputs = call.outputs().filter(|arg| is_data(arg.key));
     let named = outputs.filter_map(|arg| match arg.source {
-        _ if arg.key == zreplay_calls::file::RECORD => Some((first_record?, arg.area)),
+        _ if arg.key == file::RECORD => Some((first_record?, arg.area)),
         ArgSource::Written(Passing::Reference(place)) => Some((place.item?, arg.area)),
         _ => None,
     });

@@ -7,20 +7,23 @@ mod case;
 mod give;
 mod run;
 
-use std::num::NonZero;
+use std::cell::RefCell;
 use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use zreplay_config::Config;
 use zreplay_events::Verdict;
 use zreplay_ir::{Module, ProgramId, SiteId};
+use zreplay_machine::{Counts, Observer, View};
 use zreplay_scenario::File;
 
 pub use case::{Case, Choice, Store, When};
 pub use run::{Answerer, End, Made, Opening, Run, Sent};
 
 use super::{Ending, Iteration};
-use crate::engine::{A_CENTURY, Engine};
+use crate::engine::Engine;
 use crate::programs::{Spot, Target, diagnostics};
 use crate::workers::Beacon;
 use crate::{Diagnostics, ExitModules, Project, RunOptions, diagnostic};
@@ -32,11 +35,18 @@ pub struct Trials {
     subject: Target,
 }
 
+/// Watches a run instruction by instruction.
+pub trait Witness: Observer {
+    /// From now on, the openings' bytes are the case's to choose. Later writes are heard as any others.
+    fn opened(&mut self, view: View<'_>, when: When, openings: &[Opening]);
+}
+
 /// The case that is running.
 #[derive(Default)]
 pub(crate) struct Trial {
     case: Case,
     is_detailed: bool,
+    witness: Option<Rc<RefCell<dyn Witness>>>,
     run: Run,
     calls_by_site: FxHashMap<SiteId, u32>,
 }
@@ -45,9 +55,10 @@ impl Trials {
     /// `text` is a scenario of one test with one screen, such as `TEST "t". RUN P.`, and `path` is where it is said to be.
     pub fn new(config: Config, path: &Path, text: String) -> Result<Self, Diagnostics> {
         let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
-        let options = RunOptions { jobs: NonZero::<usize>::MIN, timeout: A_CENTURY, trace: false };
+        let options = RunOptions::live();
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::new(Project { config, exits }, options, beacon)?;
+        engine.programs.start_counting();
         let mut file = File::free_form(path, text).map_err(diagnostics)?;
         if let Some(errors) = file.errors.take() {
             return Err(diagnostics(errors));
@@ -72,18 +83,24 @@ impl Trials {
     }
 
     pub fn run(&mut self, case: &Case) -> Run {
-        self.try_case(case, false)
+        self.try_case(Trial { case: case.clone(), ..Trial::default() })
     }
 
     /// Also keeps each call's inputs.
     pub fn run_in_detail(&mut self, case: &Case) -> Run {
-        self.try_case(case, true)
+        self.try_case(Trial { case: case.clone(), is_detailed: true, ..Trial::default() })
     }
 
-    fn try_case(&mut self, case: &Case, is_detailed: bool) -> Run {
+    pub fn run_before(&mut self, witness: Rc<RefCell<dyn Witness>>, case: &Case) -> Run {
+        self.engine.pass.machine.observe(Some(witness.clone()));
+        let run = self.try_case(Trial { case: case.clone(), witness: Some(witness), ..Trial::default() });
+        self.engine.pass.machine.observe(None);
+        run
+    }
+
+    fn try_case(&mut self, trial: Trial) -> Run {
         let engine = &mut self.engine;
-        engine.scenarios.trial =
-            Some(Box::new(Trial { case: case.clone(), is_detailed, ..Trial::default() }));
+        engine.scenarios.trial = Some(Box::new(trial));
         engine.refuel();
         engine.run_scenario(THE_TEST);
         let findings = std::mem::take(&mut engine.ledger).result.findings;
@@ -94,6 +111,11 @@ impl Trials {
         if let Some(subject) = pass.subject {
             run.return_code = pass.machine.return_code(subject.instance, subject.program);
         }
+        pass.machine.take_counts(&mut Counts::default(), |executable, counts| {
+            if Arc::ptr_eq(executable, &self.subject.unit.executable) {
+                run.counts = counts.clone();
+            }
+        });
         run.end = match std::mem::take(&mut pass.scenario.ending) {
             Ending::Normal => End::Returned,
             Ending::Abend { code, reason, spot, .. } => {

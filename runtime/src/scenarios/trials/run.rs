@@ -15,6 +15,8 @@ pub struct Run {
     /// All that it made, DISPLAY included, but for CALLs of its own nested programs.
     pub calls: Vec<Made>,
     pub end: End,
+    /// Empty if the program was never entered.
+    pub counts: zreplay_machine::Counts,
     /// The bytes of each of `start` when the program had ended.
     pub left: Vec<Vec<u8>>,
     pub return_code: i32,
@@ -28,6 +30,7 @@ pub struct Opening {
     pub item: ItemId,
     pub record: ItemId,
     pub offset: u32,
+    /// Where the bytes are when the program goes on: for a READ … INTO, in the file's record.
     pub address: u32,
     /// What it holds with no store.
     pub empty: Vec<u8>,
