@@ -64,11 +64,14 @@ impl Exploration {
             End::Abend { .. } | End::Returned => {}
         }
         let mut is_new = false;
-        for (first, _) in self.branches.iter_mut().zip(&run.counts.branches).filter(|it| *it.1 > 0) {
+        for (first, _) in self.branches.iter_mut().zip(&run.counts.branches).filter(|it| *it.1 > 0)
+        {
             is_new |= first.is_none();
             first.get_or_insert(self.corpus.len());
         }
-        for (has_run, _) in self.statements.iter_mut().zip(&run.counts.statements).filter(|it| *it.1 > 0) {
+        for (has_run, _) in
+            self.statements.iter_mut().zip(&run.counts.statements).filter(|it| *it.1 > 0)
+        {
             is_new |= !std::mem::replace(has_run, true);
         }
         self.corpus.extend(is_new.then(|| kept(&run)));

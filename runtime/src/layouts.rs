@@ -1,6 +1,5 @@
 //! Layouts for bytes that come without one: a recording's from a replay, and a data file's from a copybook.
 
-use std::num::NonZero;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
@@ -21,14 +20,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// One that replays in this process, where no exit runs.
 pub(crate) fn rehearsal_engine(config: Config) -> Result<Engine, Diagnostics> {
-    let options = RunOptions {
-        jobs: NonZero::<usize>::MIN,
-        timeout: TIMEOUT,
-        trace: false,
-        watch: Default::default(),
-        timelines: false,
-        coverage: None,
-    };
+    let options = RunOptions::plain(TIMEOUT);
     let project = Project { config, exits: ExitModules::default() };
     Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)
 }

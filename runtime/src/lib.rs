@@ -74,6 +74,14 @@ pub struct RunOptions {
     pub coverage: Option<CoverageDetail>,
 }
 
+impl RunOptions {
+    /// One test at a time, with nothing watching.
+    fn plain(timeout: Duration) -> Self {
+        let (jobs, watch) = (NonZero::<usize>::MIN, Default::default());
+        Self { jobs, timeout, trace: false, timelines: false, coverage: None, watch }
+    }
+}
+
 fn diagnostic(message: impl std::fmt::Display) -> Diagnostics {
     vec![zreplay_events::Diagnostic::new(message)]
 }

@@ -1,6 +1,5 @@
 //! Runs one program against a responder, in this process and with no time limit.
 
-use std::num::NonZero;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -63,12 +62,9 @@ pub fn run_live(
 ) -> Result<Outcome, Diagnostics> {
     let project = Project { config, exits: ExitModules { modules: Vec::new(), exits: Vec::new() } };
     let options = RunOptions {
-        jobs: NonZero::<usize>::MIN,
-        timeout: A_CENTURY,
         trace: launch.trace,
         watch: launch.watch.clone(),
-        timelines: false,
-        coverage: None,
+        ..RunOptions::plain(A_CENTURY)
     };
     let run = move || {
         let mut engine = Engine::new(project, options, Beacon::unwatched().map_err(diagnostic)?)?;

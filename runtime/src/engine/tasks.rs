@@ -49,15 +49,8 @@ impl Application {
     }
 
     pub fn runner(&self) -> Result<TaskRunner, Diagnostics> {
-        let jobs = NonZero::<usize>::MIN;
-        let options = RunOptions {
-            jobs,
-            timeout: self.time_limit,
-            trace: false,
-            timelines: false,
-            coverage: None,
-            watch: Default::default(),
-        };
+        let _jobs = NonZero::<usize>::MIN;
+        let options = RunOptions::plain(self.time_limit);
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::of(self.project, options, beacon)?;
         engine.programs.shared = self.units.clone();

@@ -112,14 +112,7 @@ pub fn record_tests(
 
 /// Has a worker make the scenarios ready, and runs none.
 pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Result<(), Diagnostics> {
-    let options = &RunOptions {
-        jobs: std::num::NonZero::<usize>::MIN,
-        timeout: SHORTEST_START,
-        trace: false,
-        watch: Default::default(),
-        timelines: false,
-        coverage: None,
-    };
+    let options = &RunOptions::plain(SHORTEST_START);
     let pool = Pool {
         collector: Mutex::default(),
         project,

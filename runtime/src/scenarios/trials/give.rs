@@ -177,7 +177,9 @@ impl Engine {
 
     pub(in crate::scenarios) fn answer_from_case(&mut self, moment: Moment<'_>) -> Flow {
         let made = self.scenarios.trial.as_ref().and_then(|trial| trial.run.calls.last());
-        let Some((when, response)) = made.map(|made| (made.when, made.response.clone())) else { return Ok(()) };
+        let Some((when, response)) = made.map(|made| (made.when, made.response.clone())) else {
+            return Ok(());
+        };
         let mut openings = Vec::new();
         self.fill_answer(moment, |engine, moment| {
             let change = |pass: &mut Pass, call: &mut Call, action| {
@@ -192,9 +194,10 @@ impl Engine {
             }
             openings = openings_of(moment.call, &engine.pass);
             for (area, bytes) in engine.writes(when, &openings) {
-                change(&mut engine.pass, moment.call, Action::Write(area, bytes.into()))?;
+                change(&mut engine.pass, moment.call, Action::Write(area, bytes))?;
             }
-            if let (Some(record), [opening]) = (moment.call.output(file::RECORD), &mut openings[..]) {
+            if let (Some(record), [opening]) = (moment.call.output(file::RECORD), &mut openings[..])
+            {
                 opening.address = record.area.address;
                 opening.empty.truncate(record.area.len as usize);
             }

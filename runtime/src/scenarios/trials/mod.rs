@@ -55,7 +55,7 @@ impl Trials {
     /// `text` is a scenario of one test with one screen, such as `TEST "t". RUN P.`, and `path` is where it is said to be.
     pub fn new(config: Config, path: &Path, text: String) -> Result<Self, Diagnostics> {
         let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
-        let options = RunOptions::live();
+        let options = RunOptions::plain(crate::A_CENTURY);
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::new(Project { config, exits }, options, beacon)?;
         engine.programs.start_counting();
@@ -93,7 +93,8 @@ impl Trials {
 
     pub fn run_before(&mut self, witness: Rc<RefCell<dyn Witness>>, case: &Case) -> Run {
         self.engine.pass.machine.observe(Some(witness.clone()));
-        let run = self.try_case(Trial { case: case.clone(), witness: Some(witness), ..Trial::default() });
+        let run =
+            self.try_case(Trial { case: case.clone(), witness: Some(witness), ..Trial::default() });
         self.engine.pass.machine.observe(None);
         run
     }
