@@ -22,14 +22,17 @@ pub const WORK_FILES: [&str; 2] = ["WORK1", "WORK2"];
 
 const RUNS: usize = 3;
 
-pub fn batch(_: &Bench) {
+pub fn sources() -> Vec<PathBuf> {
     let paths = fs::read_dir(SOURCES).unwrap().map(|entry| entry.unwrap().path());
     let mut sources: Vec<PathBuf> =
         paths.filter(|path| path.extension().is_some_and(|it| it == "cbl")).collect();
     sources.sort();
+    sources
+}
 
+pub fn batch(_: &Bench) {
     println!("{:44}{:>12}{:>12}{:>17}", "batch programs, CPU time", "zreplay", "cobc -O2", "ratio");
-    let ratios: Vec<f64> = sources.iter().map(|source| compare(source)).collect();
+    let ratios: Vec<f64> = sources().iter().map(|source| compare(source)).collect();
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     let lowest = ratios.iter().copied().fold(f64::INFINITY, f64::min);
     println!("  geometric mean {mean:.2} (goal: 3), lowest {lowest:.2} (goal: 1)");

@@ -3,6 +3,7 @@
 mod batch;
 mod calls;
 mod compile;
+mod coverage;
 mod measure;
 mod page;
 mod record;
@@ -23,6 +24,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("iteration", scenarios::iteration),
     ("ranges", watch::ranges),
     ("batch", batch::batch),
+    ("coverage", coverage::coverage),
     ("record", record::record),
     ("page", page::page),
     ("compile", compile::compile),

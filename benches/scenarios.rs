@@ -9,8 +9,13 @@ use crate::measure::{Bench, Times, time, zreplay};
 
 const ITERATIONS: usize = 100_000;
 
-/// Each has its own clauses and values, and shares nothing with the others.
 pub fn suite(bench: &Bench) {
+    let times = run(&thousand_tests(), 1000, 2, 25);
+    bench.report("1,000 tests, source to verdicts", &times, Some(Duration::from_millis(100)));
+}
+
+/// Each has its own clauses and values, and shares nothing with the others.
+pub fn thousand_tests() -> String {
     let test = |number: usize| {
         let (balance, other) = (number * 7 % 1000, number % 97);
         format!(
@@ -29,8 +34,7 @@ pub fn suite(bench: &Bench) {
             balance + other
         )
     };
-    let times = run(&(1..=1000).map(test).collect::<String>(), 1000, 2, 25);
-    bench.report("1,000 tests, source to verdicts", &times, Some(Duration::from_millis(100)));
+    (1..=1000).map(test).collect()
 }
 
 /// The five calls are a LINK, a SELECT, an OPEN, a WRITEQ TD and a RETURN.
@@ -49,7 +53,7 @@ pub fn iteration(bench: &Bench) {
     bench.report("an iteration of five calls, one worker", &times, Some(bench.empty_process / 20));
 }
 
-fn run(scenario: &str, tests: usize, workers: usize, runs: usize) -> Times {
+pub fn project(scenario: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples");
     let program = fs::read_to_string(format!("{example}/cobol/CUSTINQ.cbl")).unwrap();
@@ -60,7 +64,11 @@ fn run(scenario: &str, tests: usize, workers: usize, runs: usize) -> Times {
         "<source programs='*.cbl' copybooks='{example}/copy'/><scenarios files='*.scenario'/>"
     );
     fs::write(folder.path().join("zreplay.xml"), configuration).unwrap();
-    let mut command = zreplay();
+    folder
+}
+
+fn run(scenario: &str, tests: usize, workers: usize, runs: usize) -> Times {
+    let (folder, mut command) = (project(scenario), zreplay());
     command.args(["test", "--jobs", &workers.to_string()]).current_dir(&folder);
     time(&mut command, runs, &format!(": {tests} passed"))
 }

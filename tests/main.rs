@@ -9,6 +9,7 @@ mod cobol_exits;
 mod comparison;
 mod containment;
 mod control;
+mod coverage;
 mod diff;
 mod differential;
 mod edits;
