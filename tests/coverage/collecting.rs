@@ -102,3 +102,12 @@ fn a_killed_worker_costs_only_its_tests_counts() {
         assert_eq!(project.hits_at("SEGFAULT.cbl", "MOVE CA-ID"), "8");
     }
 }
+
+#[test]
+fn a_program_that_times_out_keeps_what_it_reached() {
+    let project = Project::new()
+        .program("A", N, "MOVE 1 TO N\nPERFORM UNTIL N = 0\nCONTINUE\nEND-PERFORM\nGOBACK.")
+        .scenario(r#"TEST "a". RUN A. THEN VERIFY N = 0."#);
+    let run = project.cover(&["--timeout", "1"]).errored().says(["the program timed out"]);
+    run.has_row("A 75.0% 3/4 50.0% 1/2 - 0/0");
+}

@@ -20,6 +20,7 @@ use crate::{Diagnostics, counted, diagnostic, suggestion};
 impl Engine {
     /// Storage starts as the source of the program under test says, or else as the first source does.
     pub fn begin_pass(&mut self, unit: Option<&Unit>) {
+        self.refuel();
         self.settle_notes();
         self.ledger.begin_pass();
         self.chain.begin_pass();
