@@ -87,8 +87,8 @@ impl RecordedTask {
 }
 
 impl Plan {
-    /// A test of exactly the name `filter` runs alone; otherwise those run whose names contain it, in any case.
-    pub fn new(project: &Project, filter: Option<&str>) -> Result<Self, Diagnostics> {
+    /// There may be none.
+    pub(crate) fn of_all(project: &Project) -> Result<Self, Diagnostics> {
         project.exits.check_spelling()?;
         let mut tests = Vec::new();
         for playback in &project.config.playbacks {
@@ -98,6 +98,12 @@ impl Plan {
         crate::suites::add_tests(project, &mut tests)?;
         let scenarios = crate::scenarios::Suites::read(project)?;
         scenarios.add_tests(&mut tests);
+        Ok(Self { is_filtered: false, tests, scenarios, share: None })
+    }
+
+    /// A test of exactly the name `filter` runs alone; otherwise those run whose names contain it, in any case.
+    pub fn new(project: &Project, filter: Option<&str>) -> Result<Self, Diagnostics> {
+        let Self { mut tests, scenarios, .. } = Self::of_all(project)?;
         let config = project.config.path.display();
         if tests.is_empty() {
             return Err(diagnostic(format!(

@@ -42,6 +42,7 @@ impl Engine {
         match self.recorder {
             _ if self.has_timeline() => self.dispatch_as_step(call),
             Some(_) => self.dispatch_recorded(call),
+            None if self.listener.is_some() => self.dispatch_heard(call),
             None => self.carry_out(call, None),
         }
     }

@@ -57,6 +57,7 @@ impl Engine {
             self.record_scene(entry);
             self.note_step_scene(entry);
         }
+        let is_heard = self.listener.is_some() && self.hear_start(resident, entry, parameters);
         let outcome = loop {
             if begun.is_err() {
                 break begun;
@@ -79,6 +80,9 @@ impl Engine {
             self.pass.hand_over_result(call, resident);
         }
         self.pass.machine.leave();
+        if is_heard {
+            self.hear_end();
+        }
         self.pass.subsystems.services.handling.leave(self.pass.active.len());
         Ok((outcome, self.pass.machine.return_code(resident.instance, resident.program)))
     }

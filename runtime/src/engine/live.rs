@@ -198,6 +198,7 @@ impl Engine {
             pass.playback.is_some() || self.options.trace || self.chain.hears(Subsystem::Qsam);
         if is_watched
             || self.options.timelines
+            || self.listener.is_some()
             || !(reads || *site.command == qsam::WRITE)
             || !pass.subsystems.files.is_streaming(file, reads)
         {

@@ -54,6 +54,7 @@ pub struct Engine {
     /// Is offered the calls that nothing else answers.
     pub responder: Option<Box<dyn crate::Responder>>,
     pub recorder: Option<Box<crate::recorder::Recorder>>,
+    pub(crate) listener: Option<Box<crate::trials::Listener>>,
     pub timelines: crate::timeline::Decoder,
     pub reruns: crate::watch::Reruns,
     stoppers: Vec<Stopper>,
@@ -104,6 +105,7 @@ impl Engine {
             test_entry: None,
             responder: None,
             recorder: None,
+            listener: None,
             timelines: Default::default(),
             reruns: Default::default(),
             stoppers: Vec::new(),

@@ -35,6 +35,7 @@ impl Engine {
             && self.pass.playback.is_none()
             && !self.options.trace
             && !self.options.timelines
+            && self.listener.is_none()
             && !self.chain.hears(Subsystem::Program)
     }
 

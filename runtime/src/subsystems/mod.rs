@@ -37,16 +37,28 @@ pub struct State {
     pub system: system::Environment,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Response {
     Cics { resp: i32, resp2: i32 },
     Sql(i32),
-    Dli(CompactString),
+    Dli(#[serde(with = "as_text")] CompactString),
     Mq(i32),
-    File(CompactString),
+    File(#[serde(with = "as_text")] CompactString),
     ReturnCode(i32),
     ModuleNotFound,
-    Abend(CompactString),
+    Abend(#[serde(with = "as_text")] CompactString),
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(text: &str, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(text)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>, T: From<String>>(from: D) -> Result<T, D::Error> {
+        String::deserialize(from).map(T::from)
+    }
 }
 
 impl Response {

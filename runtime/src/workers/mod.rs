@@ -7,7 +7,7 @@ mod protocol;
 mod worker;
 
 pub(crate) use beacon::Beacon;
-pub(crate) use pool::check;
 pub use pool::{WORKER_ARGUMENT, record_tests, run_tests};
+pub(crate) use pool::{check, hear_tests};
 pub(crate) use worker::STACK_BYTES;
 pub use worker::serve_tests;

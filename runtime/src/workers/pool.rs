@@ -16,6 +16,7 @@ use super::protocol::{Reply, Setup, receive, send};
 use crate::coverage::Collector;
 use crate::plan::{Plan, PlannedTest};
 use crate::recorder::{Encoded, RecordingFile};
+use crate::trials::{Heard, Tested, Whom};
 use crate::{Diagnostics, Project, RunOptions};
 
 /// The argument with which the running executable is started again as a worker.
@@ -36,6 +37,13 @@ struct Finished {
     result: Box<TestResult>,
     fired: Vec<usize>,
     tasks: Vec<Encoded>,
+    heard: Option<Box<Heard>>,
+}
+
+/// What is kept of the tests, besides their results.
+enum Keeping<'a> {
+    Tasks(Option<&'a RecordingFile>),
+    Runs(Whom, &'a mut Tested),
 }
 
 /// Runs the plan. `emit` may end the run early, as when its output has been closed.
@@ -54,6 +62,27 @@ pub fn record_tests(
     plan: &Plan,
     options: &RunOptions,
     recording: Option<&RecordingFile>,
+    emit: impl FnMut(Event) -> ControlFlow<()>,
+) -> Result<(), Diagnostics> {
+    run_and_keep(project, plan, options, Keeping::Tasks(recording), emit)
+}
+
+/// Runs the plan for what its tests do with one program.
+pub(crate) fn hear_tests(
+    project: &Project,
+    plan: &Plan,
+    options: &RunOptions,
+    whom: Whom,
+    tested: &mut Tested,
+) -> Result<(), Diagnostics> {
+    run_and_keep(project, plan, options, Keeping::Runs(whom, tested), |_| ControlFlow::Continue(()))
+}
+
+fn run_and_keep(
+    project: &Project,
+    plan: &Plan,
+    options: &RunOptions,
+    keeping: Keeping<'_>,
     mut emit: impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<(), Diagnostics> {
     let started = Instant::now();
@@ -70,7 +99,8 @@ pub fn record_tests(
         scenarios: plan.scenarios.selection(&plan.tests),
         options,
         jobs,
-        records: recording.is_some(),
+        records: matches!(keeping, Keeping::Tasks(Some(_))),
+        listens_to: if let Keeping::Runs(whom, _) = keeping { Some(whom) } else { None },
         profile: Mutex::default(),
         waiting: Mutex::new((0..plan.tests.len()).collect()),
     };
@@ -87,7 +117,7 @@ pub fn record_tests(
             });
         }
         drop(sender);
-        let flow = emit_in_order(plan, receiver, recording, &mut fired, &mut |event| {
+        let flow = emit_in_order(plan, receiver, keeping, &mut fired, &mut |event| {
             faults.add(&event);
             emit(event)
         });
@@ -121,6 +151,7 @@ pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Resul
         options,
         jobs: 1,
         records: false,
+        listens_to: None,
         profile: Mutex::default(),
         waiting: Mutex::default(),
     };
@@ -130,7 +161,7 @@ pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Resul
 fn emit_in_order(
     plan: &Plan,
     batches: mpsc::Receiver<Result<Vec<Finished>, Diagnostics>>,
-    recording: Option<&RecordingFile>,
+    mut keeping: Keeping<'_>,
     fired: &mut [bool],
     emit: &mut impl FnMut(Event) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>, Diagnostics> {
@@ -144,15 +175,21 @@ fn emit_in_order(
     for batch in batches {
         for finished in batch? {
             finished.fired.iter().for_each(|&exit| fired[exit] = true);
-            early.insert(finished.index, (finished.result, finished.tasks));
+            early.insert(finished.index, finished);
         }
-        while let Some((mut result, tasks)) = early.remove(&next) {
+        while let Some(Finished { mut result, tasks, heard, .. }) = early.remove(&next) {
             timelines.charge(&mut result);
             judge.complete(&plan.scenarios, &plan.tests[next], &mut result);
             explained.limit(&plan.tests[next].body, &mut result);
             next += 1;
-            if let Some(file) = recording.filter(|_| result.verdict == Verdict::Passed) {
-                tasks.iter().try_for_each(|task| file.append(task)).map_err(crate::diagnostic)?;
+            let has_passed = result.verdict == Verdict::Passed;
+            match (&mut keeping, heard) {
+                (Keeping::Tasks(Some(file)), _) if has_passed => tasks
+                    .iter()
+                    .try_for_each(|task| file.append(task))
+                    .map_err(crate::diagnostic)?,
+                (Keeping::Runs(_, tested), Some(heard)) => tested.add(*heard, has_passed),
+                _ => {}
             }
             if emit(Event::Test(result)).is_break() {
                 return Ok(ControlFlow::Break(()));
@@ -169,6 +206,7 @@ struct Pool<'a> {
     options: &'a RunOptions,
     jobs: usize,
     records: bool,
+    listens_to: Option<Whom>,
     collector: Mutex<Collector>,
     waiting: Mutex<VecDeque<usize>>,
     profile: Mutex<zreplay_events::Profile>,
@@ -229,6 +267,7 @@ impl Pool<'_> {
             options: self.options.clone(),
             scenarios: self.scenarios.clone(),
             records: self.records,
+            listens_to: self.listens_to,
         };
         let scenarios = self.scenarios.iter().map(|file| file.2.len() as u32).sum();
         let patience = self.options.timeout.max(SHORTEST_START) + START_PER_SCENARIO * scenarios;
@@ -259,12 +298,12 @@ impl Pool<'_> {
         let mut sent = worker.send(&tests, self.options.timeout.saturating_add(GRACE));
         while let Some(&index) = batch.front() {
             match std::mem::replace(&mut sent, Ok(())).and_then(|()| receive(&mut worker.replies)) {
-                Ok(Reply::Tested { result, profile, fired, tasks }) => {
+                Ok(Reply::Tested { result, profile, fired, tasks, heard }) => {
                     batch.pop_front();
                     for program in profile.into_iter().flat_map(|it| it.programs) {
                         self.profile.lock().unwrap_or_else(PoisonError::into_inner).add(program);
                     }
-                    finished.push(Finished { index, result, fired, tasks });
+                    finished.push(Finished { index, result, fired, tasks, heard });
                 }
                 Ok(Reply::Reached(test, reaches)) => self.collector().add(test, &reaches),
                 Ok(Reply::Ready) => {}
@@ -296,6 +335,7 @@ impl Pool<'_> {
             result: Box::new(result),
             fired: exit.into_iter().collect(),
             tasks: Vec::new(),
+            heard: None,
         }
     }
 }

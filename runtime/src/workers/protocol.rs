@@ -18,6 +18,7 @@ pub struct Setup {
     pub options: RunOptions,
     pub scenarios: crate::scenarios::Selection,
     pub records: bool,
+    pub listens_to: Option<crate::trials::Whom>,
 }
 
 /// Tests, each with its index in the plan.
@@ -33,6 +34,7 @@ pub enum Reply {
         profile: Option<zreplay_events::Profile>,
         fired: Vec<usize>,
         tasks: Vec<crate::recorder::Encoded>,
+        heard: Option<Box<crate::trials::Heard>>,
     },
     /// What has run since the last such reply: one test, if that is named. The results follow.
     Reached(Option<usize>, Vec<crate::coverage::Reach>),

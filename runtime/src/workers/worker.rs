@@ -45,6 +45,7 @@ fn serve(
         .and_then(|project| Engine::new(project, setup.options.clone(), beacon))
         .map(Engine::counting_if_asked)
         .and_then(|mut engine| {
+            setup.listens_to.into_iter().for_each(|whom| engine.listen_to(whom));
             engine.watch_ranges();
             engine.begin_watching();
             engine.prepare_scenarios(&setup.scenarios).map(|()| engine)
@@ -80,10 +81,11 @@ fn serve(
                     };
                     let profile = engine.end_watching();
                     let fired = engine.chain.take_newly_fired();
+                    let heard = engine.take_heard().map(Box::new);
                     if names_tests {
                         send(&mut held, &Reply::Reached(Some(index), engine.take_reaches()))?;
                     }
-                    send(&mut held, &Reply::Tested { result, profile, fired, tasks })?;
+                    send(&mut held, &Reply::Tested { result, profile, fired, tasks, heard })?;
                 }
                 Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
             }

@@ -66,22 +66,8 @@ impl Engine {
         current: &Current,
         subject: Resident,
     ) -> Flow {
-        let (module, program) = (subject.unit.module(), subject.definition());
-        let (layout, using) = (&module.layout, current.prepared.subject.using());
-        let eib = using.first().copied().filter(|_| program.cics);
-        let is_given = |&item: &ItemId| {
-            let is_external = matches!(module.records[item.0 as usize], Storage::Based(base, _) if matches!(module.bases[base.index()], Base::External { .. }));
-            match layout[item].parent {
-                Some(_) => {
-                    Some(layout.record_of(item)) == eib && SCENE.contains(&layout.name(item))
-                }
-                None if Some(item) == eib || layout[item].redefines.is_some() => false,
-                None => {
-                    using.contains(&item) || is_external || current.prepared.entry != Entry::Whole
-                }
-            }
-        };
-        let items: Vec<_> = program.items.clone().map(ItemId).filter(is_given).collect();
+        let is_fragment = current.prepared.entry != Entry::Whole;
+        let items = start_items(subject, current.prepared.subject.using(), is_fragment);
         let open = |pass: &Pass| -> Vec<_> {
             items.iter().filter_map(|&item| Opening::of_item(pass, subject, item)).collect()
         };
@@ -115,7 +101,7 @@ impl Engine {
     /// After the test's own clauses have had their turn.
     pub(in crate::scenarios) fn offer_to_case(&mut self, call: &mut Call) -> Flow {
         let (Some(trial), Some(caller), Some(site)) =
-            (&mut self.scenarios.trial, call.caller(), call.site())
+            (&mut self.scenarios.trial, call.caller(), site_id(call))
         else {
             return Ok(());
         };
@@ -126,10 +112,6 @@ impl Engine {
                 .pass
                 .halt(format!("the program makes more than {MOST_CALLS} calls"), call.spot()));
         }
-        let sites = &caller.unit.module().sites;
-        let site = SiteId(
-            ((std::ptr::from_ref(site).addr() - sites.as_ptr().addr()) / size_of_val(site)) as u32,
-        );
         let count = trial.calls_by_site.entry(site).or_default();
         *count += 1;
         let (when, is_past_the_rows) =
@@ -218,8 +200,31 @@ impl Engine {
     }
 }
 
+/// The items that a program is given before its first statement.
+pub(super) fn start_items(subject: Resident, using: &[ItemId], is_fragment: bool) -> Vec<ItemId> {
+    let (module, program) = (subject.unit.module(), subject.definition());
+    let layout = &module.layout;
+    let eib = using.first().copied().filter(|_| program.cics);
+    let is_given = |&item: &ItemId| {
+        let is_external = matches!(module.records[item.0 as usize], Storage::Based(base, _) if matches!(module.bases[base.index()], Base::External { .. }));
+        match layout[item].parent {
+            Some(_) => Some(layout.record_of(item)) == eib && SCENE.contains(&layout.name(item)),
+            None if Some(item) == eib || layout[item].redefines.is_some() => false,
+            None => using.contains(&item) || is_external || is_fragment,
+        }
+    };
+    program.items.clone().map(ItemId).filter(is_given).collect()
+}
+
+pub(super) fn site_id(call: &Call) -> Option<SiteId> {
+    let (site, sites) = (call.site()?, &call.caller()?.unit.module().sites);
+    Some(SiteId(
+        ((std::ptr::from_ref(site).addr() - sites.as_ptr().addr()) / size_of_val(site)) as u32,
+    ))
+}
+
 /// The items in which the call returns data.
-fn openings_of(call: &Call, pass: &Pass) -> Vec<Opening> {
+pub(super) fn openings_of(call: &Call, pass: &Pass) -> Vec<Opening> {
     let Some(caller) = call.caller() else { return Vec::new() };
     if let Some((item, area)) = into_item(call, caller, pass) {
         return Opening::new(pass, caller, item, area).into_iter().collect();

@@ -5,7 +5,9 @@
 
 mod case;
 mod give;
+mod listen;
 mod run;
+mod tested;
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -20,7 +22,10 @@ use zreplay_machine::{Counts, Observer, View};
 use zreplay_scenario::File;
 
 pub use case::{Case, Choice, Store, When};
+pub(crate) use listen::{Heard, Listener, Whom};
+pub use listen::{HeardRun, Reached};
 pub use run::{Answerer, End, Made, Opening, Run, Sent};
+pub use tested::Tested;
 
 use super::{Ending, Iteration};
 use crate::engine::Engine;
