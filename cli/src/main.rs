@@ -15,7 +15,8 @@ use clap::{Parser, Subcommand};
 use zreplay_events::Summary;
 
 use commands::{
-    accept, check, diff, exits, extract, fragment, merge, new_exits, review, run, serve, show, test,
+    accept, check, diff, exits, extract, fragment, generate, merge, new_exits, review, run, serve,
+    show, test,
 };
 
 /// Runs unmodified mainframe COBOL against its recorded calls, with exits before and after each.
@@ -47,6 +48,8 @@ enum Command {
     Check(check::Arguments),
     /// List what a part of a program reads, writes and calls, or write a starter test for it
     Fragment(fragment::Arguments),
+    /// Write scenarios that reach what the tests do not
+    Generate(generate::Arguments),
     /// Accept the gaps in recordings, by writing them to a file beside each
     Accept(accept::Arguments),
     /// Show new and changed baselines and divergences from recordings, and accept or reject each
@@ -85,6 +88,7 @@ fn main() -> ExitCode {
         Command::Serve(arguments) => serve::run(&config, &arguments),
         Command::Check(arguments) => check::run(&config, &arguments),
         Command::Fragment(arguments) => fragment::run(&config, &arguments),
+        Command::Generate(arguments) => generate::run(&config, &arguments),
         Command::Accept(arguments) => accept::run(&config, &arguments),
         Command::Review(arguments) => review::run(&config, &arguments),
         Command::Diff(arguments) => diff::run(&config, &arguments),

@@ -1,6 +1,8 @@
 //! What a search has found so far. Every step offers its cases here, so all share one corpus and one budget.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Instant;
 
 use zreplay_ir::Module;
 use zreplay_runtime::trials::{Case, End, Run, Trials};
@@ -20,6 +22,17 @@ pub struct Kept {
     pub step: Step,
 }
 
+pub struct Budget {
+    pub runs: u64,
+    pub deadline: Option<Instant>,
+}
+
+impl Budget {
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
 pub struct Exploration {
     pub trials: Trials,
     /// Each reached something that none before it had. Any of them can be written as a test that passes.
@@ -31,6 +44,13 @@ pub struct Exploration {
     /// The first case to end in a program check at each line.
     pub crashes: BTreeMap<(String, u32), Kept>,
     pub runs: u64,
+    pub budget: Budget,
+    /// By branch: whether it is aimed at.
+    pub wanted: Vec<bool>,
+    /// By branch: why no run can take it, where that is proved.
+    pub proofs: Vec<Option<String>>,
+    /// If only one line is aimed at, its statements.
+    pub target: Option<Vec<usize>>,
 }
 
 impl Exploration {
@@ -43,11 +63,60 @@ impl Exploration {
             corpus: Vec::new(),
             crashes: BTreeMap::new(),
             runs: 0,
+            budget: Budget { runs: u64::MAX, deadline: None },
+            wanted: vec![true; module.branches.len()],
+            proofs: vec![None; module.branches.len()],
+            target: None,
         }
     }
 
     pub fn module(&self) -> &'static Module {
         self.trials.module()
+    }
+
+    /// From now on, only this line's statements and branches are wanted.
+    pub fn aim_at(&mut self, file: &Path, line: u32) -> Result<(), String> {
+        let module = self.module();
+        let is_file = |path: &Path| {
+            path.ends_with(file)
+                || path
+                    .canonicalize()
+                    .is_ok_and(|path| file.canonicalize().is_ok_and(|it| it == path))
+        };
+        let files: Vec<_> = module.sources.iter().map(|source| is_file(&source.path)).collect();
+        if !files.contains(&true) {
+            let own = module.sources[0].path.display();
+            return Err(format!("{} is neither {own} nor one of its copybooks", file.display()));
+        }
+        let is_there = |at: zreplay_ir::Position| at.line == line && files[at.source as usize];
+        let starts = module.statement_starts();
+        let statements: Vec<_> = (0..starts.len())
+            .filter(|&id| starts[id].is_some() && is_there(module.statements[id].position))
+            .collect();
+        self.wanted = module.branches.iter().map(|branch| is_there(branch.position)).collect();
+        if statements.is_empty() && !self.wanted.contains(&true) {
+            return Err(format!("no statement starts at {}:{line}", file.display()));
+        }
+        self.target = Some(statements);
+        Ok(())
+    }
+
+    /// Whether the branch is wanted, and neither taken nor proved impossible.
+    pub fn is_open(&self, branch: usize) -> bool {
+        self.wanted[branch] && self.branches[branch].is_none() && self.proofs[branch].is_none()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.corpus.is_empty()
+            && !(0..self.branches.len()).any(|branch| self.is_open(branch))
+            && self.target.iter().flatten().all(|&statement| self.statements[statement])
+    }
+
+    /// Whether the budget is spent, or the target is reached.
+    pub fn is_over(&self) -> bool {
+        self.runs >= self.budget.runs
+            || self.budget.is_late()
+            || self.target.is_some() && self.is_complete()
     }
 
     /// Runs the case, and says whether it has joined the corpus.

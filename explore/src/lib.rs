@@ -4,5 +4,10 @@
 #![forbid(unsafe_code)]
 
 mod exploration;
+mod faults;
+mod generate;
+mod summary;
 
-pub use exploration::{Exploration, Kept, Step};
+pub use exploration::{Budget, Exploration, Kept, Step};
+pub use generate::{Generated, Options, generate};
+pub use summary::{Crash, Summary, Unreached};

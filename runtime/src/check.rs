@@ -84,7 +84,7 @@ pub fn compile_program(
 }
 
 /// As deep as a worker's, so that whatever a test can compile, this can.
-pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagnostics> {
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagnostics> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         Ok(thread.map_err(diagnostic)?.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))

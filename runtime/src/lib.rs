@@ -36,7 +36,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use baselines::{Waiting, accept_reviews, is_under_ci};
-pub use check::{Checked, check, compile_program};
+pub use check::{Checked, check, compile_program, with_deep_stack};
 pub use coverage::CoverageDetail;
 pub use engine::{A_CENTURY, Application, Launch, Outcome, TaskRunner, TaskStart, run_live};
 pub use exits::{ExitModule, ExitModules, ListedExit, ReachablePoints};

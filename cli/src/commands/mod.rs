@@ -7,6 +7,7 @@ pub mod diff;
 pub mod exits;
 pub mod extract;
 pub mod fragment;
+pub mod generate;
 pub mod merge;
 pub mod new_exits;
 pub mod review;

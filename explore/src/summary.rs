@@ -1,0 +1,80 @@
+//! What an exploration has reached, found and left, with no reference to the program's module.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use zreplay_analysis::Survey;
+use zreplay_events::Location;
+use zreplay_runtime::trials::End;
+
+use crate::exploration::{Exploration, Step};
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// How many were aimed at.
+    pub branches: usize,
+    /// How many each step was the first to take.
+    pub reached: BTreeMap<Step, usize>,
+    pub unreached: Vec<Unreached>,
+    pub crashes: Vec<Crash>,
+    /// Why no case could be judged, if none could.
+    pub obstacle: Option<(String, Option<Location>)>,
+    pub runs: u64,
+    pub ran_out_of_time: bool,
+    pub lacks_solver: bool,
+}
+
+#[derive(Debug)]
+pub struct Unreached {
+    pub path: PathBuf,
+    pub line: u32,
+    pub label: &'static str,
+    /// Why no run can take it.
+    pub proof: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Crash {
+    pub path: String,
+    pub line: u32,
+    pub code: String,
+    pub reason: String,
+    pub inputs: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn of(exploration: &Exploration) -> Self {
+        let module = exploration.module();
+        let survey = Survey::of(module);
+        let mut summary = Self {
+            runs: exploration.runs,
+            ran_out_of_time: exploration.budget.is_late(),
+            ..Self::default()
+        };
+        for (id, branch) in module.branches.iter().enumerate().filter(|it| exploration.wanted[it.0])
+        {
+            summary.branches += 1;
+            if let Some(first) = exploration.branches[id] {
+                *summary.reached.entry(exploration.corpus[first].step).or_default() += 1;
+                continue;
+            }
+            let is_dead = !survey.control.reaches(branch.instruction as usize);
+            summary.unreached.push(Unreached {
+                path: module.sources[branch.position.source as usize].path.clone(),
+                line: branch.position.line,
+                label: branch.label,
+                proof: exploration.proofs[id]
+                    .clone()
+                    .or(is_dead.then(|| "control never comes here".into())),
+            });
+        }
+        summary.unreached.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        for ((path, line), kept) in &exploration.crashes {
+            if let End::Abend { code, reason, .. } = &kept.run.end {
+                let (path, code, reason) = (path.clone(), code.to_string(), reason.clone());
+                summary.crashes.push(Crash { path, line: *line, code, reason, inputs: Vec::new() });
+            }
+        }
+        summary
+    }
+}
