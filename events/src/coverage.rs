@@ -8,6 +8,9 @@ pub struct Coverage {
     pub files: Vec<FileCoverage>,
     /// By name. A program's totals include the statements of its copybooks.
     pub programs: Vec<ProgramCoverage>,
+    /// The paths of the programs that do not compile.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uncounted: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,6 +79,9 @@ pub struct Missed {
 }
 
 impl Coverage {
+    /// Starts the name of the run error that each uncounted program is.
+    pub const UNCOUNTED: &str = "coverage of ";
+
     /// The sum over all programs of their statements, branches or paragraphs.
     pub fn total(&self, kind: impl Fn(&ProgramCoverage) -> Reached) -> Reached {
         self.programs.iter().map(kind).fold(Reached::default(), |sum, it| Reached {

@@ -18,7 +18,7 @@ impl Junit {
             Event::Test(test) => self.add_case(&test.suite, case(test)),
             Event::RunError { name, finding } => {
                 let status = status(finding.kind.verdict(), Some(finding), finding_lines(finding));
-                self.add_case("exits", TestCase::new(&*visible(name), status));
+                self.add_case("whole run", TestCase::new(&*visible(name), status));
             }
             _ => {}
         }

@@ -44,6 +44,8 @@ fn too_little_coverage_fails_the_run() {
 fn a_program_that_does_not_compile_is_an_error_only_if_coverage_is_asked_for() {
     let project = three_programs().edit("IDLE.cbl", "1 TO N", "1 TO NOWHERE");
     project.zreplay(&["test", "a"]).passed();
+    project.zreplay(&["test", "a", "--html", "r.html"]).passed();
+    assert!(project.read("r.html").contains(r#""uncounted":["IDLE.cbl"]"#));
     let place = project.place("IDLE.cbl", "NOWHERE");
     project.cover(&["a"]).errored().says(["IDLE.cbl does not compile", &place]);
     assert_eq!(project.hits_at("A.cbl", "GOBACK"), "1");

@@ -141,3 +141,22 @@ fn genhtml_accepts_the_tracefile() {
             .says([&format!("of {branches} branches")]);
     }
 }
+
+#[test]
+fn an_exception_phrase_and_its_opposite_are_both_branches() {
+    let data = "01 N PIC 9 VALUE 0. 01 SHORT PIC X(2). 01 LONG PIC X(3).";
+    let procedure = "PERFORM 3 TIMES ADD 1 TO N
+        STRING LONG(1:N) DELIMITED BY SIZE INTO SHORT
+        ON OVERFLOW CONTINUE END-STRING
+        CALL 'OTHER'
+        ON EXCEPTION CONTINUE END-CALL
+        END-PERFORM GOBACK.";
+    let scenario = r#"TEST "t". RUN P.
+        INSTEAD OF CALL "OTHER" NUMBER 1 THRU 2: RESPOND NOTFOUND.
+        INSTEAD OF CALL "OTHER": CONTINUE.
+        THEN VERIFY N = 3."#;
+    let project = Project::new().program("P", data, procedure).scenario(scenario);
+    project.cover(&[]).passed();
+    assert_eq!(project.hits_at("P.cbl", "STRING LONG"), "3 1 2");
+    assert_eq!(project.hits_at("P.cbl", "CALL"), "3 2 1");
+}

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use zreplay_events::{Event, Summary, TestResult};
+use zreplay_events::{Coverage, Event, Summary, TestResult};
 use zreplay_report::{Html, JsonHeader, JsonPartition, Junit, Terminal};
 use zreplay_runtime::{
     CoverageDetail, Diagnostics, NOT_RECORDED, Plan, Project, RecordingFile, RunOptions,
@@ -192,7 +192,12 @@ fn run_plan(
     };
     // The verdicts matter even if nobody reads them, so a closed pipe does not end the run.
     let ran = record_tests(project, plan, &options, recording.as_deref(), |event| {
-        arguments.coverage.judged(event).for_each(&mut report);
+        // Asking for a page must not change the run's status. The page says what it could not count.
+        let is_uncounted =
+            matches!(&event, Event::RunError { name, .. } if name.starts_with(Coverage::UNCOUNTED));
+        if arguments.coverage.is_asked() || !is_uncounted {
+            arguments.coverage.judged(event).for_each(&mut report);
+        }
         ControlFlow::Continue(())
     });
     // A folder that cannot be written is no reason to fail the run.

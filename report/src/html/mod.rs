@@ -44,6 +44,7 @@ struct Index {
     series: Vec<Series>,
     run_errors: Vec<(String, Finding)>,
     programs: Vec<ProgramCoverage>,
+    uncounted: Vec<String>,
     files: Vec<File>,
     profile: Option<Profile>,
     seconds: f64,
@@ -106,6 +107,7 @@ impl Html {
                     missed: Missed::default(),
                     ..it.clone()
                 };
+                self.index.uncounted.clone_from(&coverage.uncounted);
                 self.index.programs = coverage.programs.iter().map(totals).collect();
                 self.index.files = coverage.files.iter().map(|file| self.file(file)).collect();
             }

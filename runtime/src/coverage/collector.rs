@@ -21,7 +21,8 @@ use crate::programs::{compiler_for, diagnostics};
 pub struct Collector {
     /// Parallel to the configuration's programs. `None` for one that does not compile.
     outlines: Vec<Option<Outline>>,
-    errors: Vec<Event>,
+    /// Each program that does not compile, with the error that this is.
+    uncounted: Vec<(String, Event)>,
     files: Vec<FileCoverage>,
     by_real_path: FxHashMap<PathBuf, usize>,
     /// By file and line. Only the tests are filled in.
@@ -42,7 +43,9 @@ impl Collector {
                         Ok(module) => Some(collector.outline(&module, detail)),
                         Err(errors) => {
                             collector.checksum.update(&std::fs::read(path).unwrap_or_default());
-                            collector.errors.push(uncompiled(path.display(), diagnostics(errors)));
+                            let path = path.display().to_string();
+                            let error = uncompiled(&path, diagnostics(errors));
+                            collector.uncounted.push((path, error));
                             None
                         }
                     };
@@ -135,7 +138,12 @@ impl Collector {
             it.lines.len() + it.branches.len() + it.paragraphs.len() > 0 || own.contains(&it.path)
         });
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        self.errors.into_iter().chain([Event::Coverage(Box::new(Coverage { files, programs }))])
+        let (uncounted, errors): (_, Vec<_>) = self.uncounted.into_iter().unzip();
+        errors.into_iter().chain([Event::Coverage(Box::new(Coverage {
+            files,
+            programs,
+            uncounted,
+        }))])
     }
 }
 
@@ -171,12 +179,15 @@ fn summed<'a, K: Ord + 'a>(
     sums
 }
 
-fn uncompiled(path: impl std::fmt::Display, errors: Diagnostics) -> Event {
+fn uncompiled(path: &str, errors: Diagnostics) -> Event {
     let headline = format!("{path} does not compile, so coverage cannot count it");
     let mut finding = Finding::new(FindingKind::Error, headline);
     if let Some(Diagnostic::Source { path, line, message, .. }) = errors.first() {
         finding = finding.detail(format!("{path}:{line}: {message}"));
     }
     let advice = "zreplay check lists its errors; mend it, or leave it out of <source programs=…>";
-    Event::RunError { name: format!("coverage of {path}"), finding: finding.detail(advice) }
+    Event::RunError {
+        name: format!("{}{path}", Coverage::UNCOUNTED),
+        finding: finding.detail(advice),
+    }
 }

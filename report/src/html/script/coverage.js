@@ -51,13 +51,15 @@ function coverageTable(noun, parts) {
 
 /** @returns {View} */
 export function coverageView() {
-  const { programs, files } = run;
+  const { programs, files, uncounted } = run;
   return {
     tab: "coverage",
     title: "Coverage",
     content: [
       heading("Coverage", counted(programs.length, "program"), counted(files.length, "file")),
       coverageTotals(programs),
+      uncounted.length > 0 &&
+        el("p.quiet", `Not counted, because they do not compile: ${uncounted.join(", ")}`),
       section("Programs, with their copybooks", coverageTable("Program", programs)),
       section("Files", coverageTable("File", files)),
     ],

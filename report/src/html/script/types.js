@@ -19,6 +19,7 @@
  * @property {Series[]} series
  * @property {[string, Finding][]} run_errors
  * @property {(Covered & {name: string})[]} programs
+ * @property {string[]} uncounted
  * @property {(Covered & {record: Kept})[]} files
  * @property {{programs: {total: Work, paragraphs: Work[]}[]} | null} profile
  * @property {number} seconds
