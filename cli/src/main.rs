@@ -15,8 +15,8 @@ use clap::{Parser, Subcommand};
 use zreplay_events::Summary;
 
 use commands::{
-    accept, check, diff, exits, extract, fragment, generate, merge, new_exits, review, run, serve,
-    show, test,
+    accept, check, data, diff, exits, extract, fragment, generate, merge, new_exits, review, run,
+    serve, show, test,
 };
 
 /// Runs unmodified mainframe COBOL against its recorded calls, with exits before and after each.
@@ -64,6 +64,8 @@ enum Command {
     Extract(extract::Arguments),
     /// Compare two recordings, or two data files, by field
     Diff(diff::Arguments),
+    /// Write a file of valid records from a copybook
+    Data(data::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -92,6 +94,7 @@ fn main() -> ExitCode {
         Command::Accept(arguments) => accept::run(&config, &arguments),
         Command::Review(arguments) => review::run(&config, &arguments),
         Command::Diff(arguments) => diff::run(&config, &arguments),
+        Command::Data(arguments) => data::run(&config, &arguments),
         Command::Exits => exits::run(&config),
         Command::Extract(arguments) => extract::run(&config, &arguments),
         Command::NewExits(arguments) => new_exits::run(&config, &arguments),

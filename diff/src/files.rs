@@ -9,7 +9,7 @@ use zreplay_config::Source;
 use zreplay_data::{ItemId, Layout, ebcdic::BLANK, show};
 use zreplay_events::Comparison;
 use zreplay_region::{Allocation, Format, Framing, Reader, Shape};
-use zreplay_runtime::{Diagnostics, View, copybook_records};
+use zreplay_runtime::{Copybook, Diagnostics, View, copybook_records};
 
 use crate::ascii::Ascii;
 use crate::fields::{Fields, Subject, is_number, locate};
@@ -99,7 +99,7 @@ pub fn compare_files(
     source: &Source,
     rules: &Rules,
 ) -> Result<Comparison, Diagnostics> {
-    let (layout, records) = copybook_records(source, copybook)?;
+    let Copybook { layout, records, .. } = copybook_records(source, copybook)?;
     let item = choose(layout, &records, record)
         .map_err(|why| error(format!("{}: {why}", copybook.display())))?;
     let shares = |it: &ItemId| *it == item || layout[*it].redefines == Some(item);

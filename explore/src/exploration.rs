@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use zreplay_ir::Module;
-use zreplay_runtime::trials::{Case, End, Run, Trials};
+use zreplay_runtime::trials::{Case, End, Reached, Run, Trials};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
@@ -51,6 +51,8 @@ pub struct Exploration {
     pub proofs: Vec<Option<String>>,
     /// If only one line is aimed at, its statements.
     pub target: Option<Vec<usize>>,
+    /// What the tests that exist reach, which needs no new test.
+    pub tested: Reached,
 }
 
 impl Exploration {
@@ -67,6 +69,10 @@ impl Exploration {
             wanted: vec![true; module.branches.len()],
             proofs: vec![None; module.branches.len()],
             target: None,
+            tested: Reached {
+                branches: vec![false; module.branches.len()],
+                statements: vec![false; module.statements.len()],
+            },
         }
     }
 
@@ -101,15 +107,22 @@ impl Exploration {
         Ok(())
     }
 
-    /// Whether the branch is wanted, and neither taken nor proved impossible.
+    /// Whether the branch is wanted, and neither tested, taken nor proved impossible.
     pub fn is_open(&self, branch: usize) -> bool {
-        self.wanted[branch] && self.branches[branch].is_none() && self.proofs[branch].is_none()
+        self.wanted[branch]
+            && !self.tested.branches[branch]
+            && self.branches[branch].is_none()
+            && self.proofs[branch].is_none()
     }
 
     pub fn is_complete(&self) -> bool {
         !self.corpus.is_empty()
             && !(0..self.branches.len()).any(|branch| self.is_open(branch))
-            && self.target.iter().flatten().all(|&statement| self.statements[statement])
+            && self
+                .target
+                .iter()
+                .flatten()
+                .all(|&it| self.statements[it] || self.tested.statements[it])
     }
 
     /// Whether the budget is spent, or the target is reached.

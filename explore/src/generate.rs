@@ -10,6 +10,7 @@ use zreplay_runtime::{Diagnostics, with_deep_stack};
 
 use crate::exploration::{Budget, Exploration, Step};
 use crate::faults::Faults;
+use crate::seeds;
 use crate::summary::Summary;
 
 #[derive(Clone, Debug)]
@@ -26,6 +27,10 @@ pub struct Options {
     pub paths: bool,
     /// A scenario of one test, whose clauses every case keeps.
     pub pin: Option<PathBuf>,
+    /// The tests that exist are neither run nor counted.
+    pub from_nothing: bool,
+    /// The files that are about to be written, whose tests do not count as existing.
+    pub replaced: Vec<PathBuf>,
 }
 
 impl Default for Options {
@@ -39,6 +44,8 @@ impl Default for Options {
             paragraph: None,
             paths: false,
             pin: None,
+            from_nothing: false,
+            replaced: Vec::new(),
         }
     }
 }
@@ -55,17 +62,18 @@ pub fn generate(
     options: &Options,
 ) -> Result<Generated, Diagnostics> {
     with_deep_stack(|| {
-        let started = Instant::now();
         let (path, test) = base_test(program, options)?;
         let mut exploration = Exploration::new(Trials::new(config, &path, test)?);
         if let Some((file, line)) = &options.target {
             exploration.aim_at(file, *line).map_err(|message| vec![Diagnostic::new(message)])?;
         }
+        let existing = seeds::start_from_tests(&mut exploration, options)?;
+        let started = Instant::now();
         // The rest of the time is for writing.
         let deadline = started.checked_add(options.time_limit.mul_f32(0.8));
         exploration.budget = Budget { runs: options.runs, deadline };
         explore(&mut exploration, options);
-        let summary = Summary::of(&exploration);
+        let summary = Summary { existing, ..Summary::of(&exploration) };
         Ok(Generated { text: String::new(), summary })
     })?
 }
@@ -83,9 +91,11 @@ fn base_test(program: &str, options: &Options) -> Result<(PathBuf, String), Diag
 }
 
 fn explore(exploration: &mut Exploration, options: &Options) {
-    let empty = Case::default();
-    let (run, _) = exploration.offer(&empty, Step::Seeds);
+    let mut starts: Vec<_> =
+        exploration.corpus.iter().map(|it| (it.case.clone(), it.run.clone())).collect();
+    starts.push((Case::default(), exploration.offer(&Case::default(), Step::Seeds).0));
     if options.last_step >= Step::Faults {
-        Faults::new(exploration.module()).inject(exploration, &empty, &run, Step::Faults);
+        let mut faults = Faults::new(exploration.module());
+        starts.iter().for_each(|(case, run)| faults.inject(exploration, case, run, Step::Faults));
     }
 }

@@ -3,11 +3,15 @@
 //! Knows nothing of how its results are presented.
 #![forbid(unsafe_code)]
 
+pub mod data;
 mod exploration;
 mod faults;
 mod generate;
+mod seeds;
 mod summary;
+mod valid;
 
 pub use exploration::{Budget, Exploration, Kept, Step};
 pub use generate::{Generated, Options, generate};
+pub use seeds::Existing;
 pub use summary::{Crash, Summary, Unreached};

@@ -13,7 +13,10 @@ use crate::exploration::{Exploration, Step};
 pub struct Summary {
     /// How many were aimed at.
     pub branches: usize,
-    /// How many each step was the first to take.
+    /// How many the tests that exist take.
+    pub tested: usize,
+    pub existing: crate::Existing,
+    /// How many of the others each step was the first to take.
     pub reached: BTreeMap<Step, usize>,
     pub unreached: Vec<Unreached>,
     pub crashes: Vec<Crash>,
@@ -54,7 +57,10 @@ impl Summary {
         for (id, branch) in module.branches.iter().enumerate().filter(|it| exploration.wanted[it.0])
         {
             summary.branches += 1;
-            if let Some(first) = exploration.branches[id] {
+            if exploration.tested.branches[id] {
+                summary.tested += 1;
+                continue;
+            } else if let Some(first) = exploration.branches[id] {
                 *summary.reached.entry(exploration.corpus[first].step).or_default() += 1;
                 continue;
             }

@@ -39,7 +39,7 @@ impl Format {
     }
 
     /// How a new file is written.
-    pub(crate) fn framing(format: Option<Self>, shape: Shape) -> Framing {
+    pub fn framing(format: Option<Self>, shape: Shape) -> Framing {
         match format {
             Some(Self::Text) => Framing::Text,
             Some(Self::Bdw) => Framing::Bdw,

@@ -30,7 +30,7 @@ pub use cics::Start;
 pub use cics::children::{Child, Reply};
 use cics::starts;
 use csd::Csd;
-pub use records::{Framing, Reader, Shape};
+pub use records::{Framing, Reader, Shape, Writer, is_regular};
 pub use scratch::scratch;
 use store::Store;
 pub use task::Task;

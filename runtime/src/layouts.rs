@@ -42,11 +42,23 @@ impl Layouts {
     }
 }
 
+pub struct Copybook {
+    pub layout: &'static Layout,
+    /// There is at least one.
+    pub records: Vec<ItemId>,
+    pub names: zreplay_compiler::Names,
+}
+
+impl Copybook {
+    /// The ids of its records and all that is in them.
+    pub fn items(&self) -> std::ops::Range<u32> {
+        let last = self.records[self.records.len() - 1];
+        self.records[0].0..self.layout.descendants(last).last().unwrap_or(last).0 + 1
+    }
+}
+
 /// A copybook that starts below level 01 is one record.
-pub fn copybook_records(
-    source: &Source,
-    path: &Path,
-) -> Result<(&'static Layout, Vec<ItemId>), Diagnostics> {
+pub fn copybook_records(source: &Source, path: &Path) -> Result<Copybook, Diagnostics> {
     const FIRST: &str = "COPYBOOK-RECORD";
     const LAST: &str = "COPYBOOK-END";
     std::fs::File::open(path)
@@ -65,12 +77,12 @@ pub fn copybook_records(
             &format!("01 {LAST} PIC X."),
             "PROCEDURE DIVISION. GOBACK.",
         ];
-        compiler.compile_text(
+        compiler.compile_source(
             &path.with_extension("program"),
             lines.map(|it| format!("       {it}\n")).concat(),
         )
     };
-    let module = compile(" PIC X").or_else(|whole| {
+    let (module, names) = compile(" PIC X").or_else(|whole| {
         let is_in_copybook =
             |it: &zreplay_compiler::Diagnostic| it.path.extension() != Some("program".as_ref());
         compile("").map_err(|part| {
@@ -88,5 +100,5 @@ pub fn copybook_records(
     if records.is_empty() {
         return Err(diagnostic(format!("{} describes no record", path.display())));
     }
-    Ok((layout, records))
+    Ok(Copybook { layout, records, names })
 }

@@ -42,14 +42,15 @@ pub use engine::{A_CENTURY, Application, Launch, Outcome, TaskRunner, TaskStart,
 pub use exits::{ExitModule, ExitModules, ListedExit, ReachablePoints};
 pub use gaps::accept_gaps;
 pub use inputs::program_sources;
-pub use layouts::{Layouts, copybook_records};
+pub use layouts::{Copybook, Layouts, copybook_records};
 pub use mask::Masker;
 pub use plan::Plan;
 pub use playback::{Declared, View};
+pub use programs::diagnostics;
 pub use project::Project;
 pub use recorder::{NOT_RECORDED, RecordingFile};
 pub use responder::{Answer, Ending, Request, Responder};
-pub use scenarios::{OpenRegion, Tasks, trials};
+pub use scenarios::{OpenRegion, Tasks, encode_cell, trials};
 pub use subsystems::Response;
 pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
@@ -91,8 +92,8 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `; did you mean X?`, or nothing if there is no candidate.
-fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+/// `; the nearest name is X`, or nothing if there is no candidate.
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let nearest = zreplay_calls::nearest(name, candidates);
     nearest.map(|nearest| format!("; the nearest name is {nearest}")).unwrap_or_default()
 }

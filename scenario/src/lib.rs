@@ -16,7 +16,8 @@ use std::path::Path;
 use zreplay_compiler::{Diagnostics, Script};
 
 pub use model::*;
-pub use parse::{attention_key, beside};
+pub use parse::{attention_key, beside, data_rules};
+pub use series::DateFormat;
 
 /// The most iterations that one test may have.
 pub const MOST_ITERATIONS: usize = 10_000_000;

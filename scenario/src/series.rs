@@ -34,9 +34,16 @@ pub fn numbers(first: Decimal, step: Decimal, last: Decimal) -> Result<Vec<Cell>
 }
 
 /// `YYYY`, `YY`, `MM`, `DD` and `DDD`, among any other characters.
+#[derive(Clone)]
 pub struct DateFormat {
     written: String,
     strftime: String,
+}
+
+impl std::fmt::Display for DateFormat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.written)
+    }
 }
 
 impl DateFormat {
@@ -68,8 +75,12 @@ impl DateFormat {
         Ok(Self { written: written.into(), strftime })
     }
 
+    pub fn spell(&self, instant: DateTime) -> String {
+        instant.strftime(&self.strftime).to_string()
+    }
+
     pub fn cell(&self, instant: DateTime) -> Cell {
-        let text = instant.strftime(&self.strftime).to_string();
+        let text = self.spell(instant);
         Cell { date: Some(Dated::Formatted(instant).into()), ..Cell::new(text) }
     }
 

@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use zreplay_events::Reached;
-use zreplay_explore::{Options, Step, Summary, generate};
+use zreplay_explore::{Existing, Options, Step, Summary, generate};
 use zreplay_report::{counted, percentage};
 use zreplay_runtime::Diagnostics;
 
@@ -53,6 +53,9 @@ pub struct Arguments {
     /// A scenario of one test, whose clauses every generated test keeps
     #[arg(long, value_name = "FILE", conflicts_with = "paragraph")]
     pin: Option<PathBuf>,
+    /// Ignore the tests that exist, and write all that can be reached
+    #[arg(long)]
+    from_nothing: bool,
     /// Programs at a time [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -72,7 +75,7 @@ fn target(text: &str) -> Result<(PathBuf, u32), &'static str> {
 }
 
 impl Arguments {
-    fn options(&self) -> Options {
+    fn options(&self, jobs: &[Job]) -> Options {
         Options {
             seed: self.seed,
             runs: self.runs,
@@ -86,6 +89,8 @@ impl Arguments {
             paragraph: self.paragraph.clone(),
             paths: self.paths,
             pin: self.pin.clone(),
+            from_nothing: self.from_nothing,
+            replaced: jobs.iter().map(|job| job.out.clone()).collect(),
         }
     }
 
@@ -133,7 +138,8 @@ impl Job {
 }
 
 pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
-    let (jobs, options) = (arguments.jobs(config)?, arguments.options());
+    let jobs = arguments.jobs(config)?;
+    let options = arguments.options(&jobs);
     let threads = arguments.jobs.or(std::thread::available_parallelism().ok());
     let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
     let (mut errors, mut lacks_solver) = (Vec::new(), false);
@@ -171,9 +177,24 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
 const WITHOUT_SOLVER: &str = "z3 is not installed. With it, generate also solves for the branches that depend on \
     arithmetic, and proves more of the rest impossible.";
 
+fn print_existing(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    let Existing { passed, not_passed, paths, repeated } = summary.existing;
+    if passed > 0 {
+        let (tested, tests) = (summary.tested, counted(passed as u64, "existing test"));
+        let seeds = format!("; {repeated} of their {} repeated", counted(paths as u64, "path"));
+        writeln!(out, "  {tested} by {tests}{}", if paths > 0 { &seeds } else { "" })?;
+    }
+    if not_passed > 0 {
+        let tests = counted(not_passed as u64, "existing test");
+        writeln!(out, "  not counted: {tests} that did not pass")?;
+    }
+    Ok(())
+}
+
 fn print(job: &Job, summary: &Summary) -> io::Result<()> {
     let mut out = output::stdout();
-    let (reached, of) = (summary.reached.values().sum::<usize>(), summary.branches);
+    let (reached, of) =
+        (summary.tested + summary.reached.values().sum::<usize>(), summary.branches);
     let share = percentage(Reached { reached: reached as _, of: of as _ });
     let (name, path) = (&job.name, job.out.display());
     writeln!(out, "{name}: {reached} of {of} branches ({share}), in {path}")?;
@@ -185,6 +206,7 @@ fn print(job: &Job, summary: &Summary) -> io::Result<()> {
     });
     let effort = Vec::from_iter(steps.chain([counted(summary.runs, "run")]));
     writeln!(out, "  {}", effort.join(", "))?;
+    print_existing(&mut out, summary)?;
     if summary.ran_out_of_time {
         writeln!(out, "  the time ran out, so the same seed may give another file")?;
     }

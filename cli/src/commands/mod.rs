@@ -3,6 +3,7 @@
 pub mod accept;
 pub mod check;
 mod coverage;
+pub mod data;
 pub mod diff;
 pub mod exits;
 pub mod extract;

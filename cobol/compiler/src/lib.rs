@@ -84,7 +84,8 @@ impl Compiler {
         self.compile_source(path, text).map(|compiled| compiled.0)
     }
 
-    fn compile_source(
+    /// The same, with the names.
+    pub fn compile_source(
         &mut self,
         path: &Path,
         text: String,

@@ -26,7 +26,21 @@ pub struct Names {
     pub(crate) conditions: Vec<(CompactString, ConditionName)>,
 }
 
+/// One of a condition name's values, or the two ends of a range.
+pub type ConditionValue = (zreplay_ir::Operand, Option<zreplay_ir::Operand>);
+
 impl Names {
+    /// The item's 88-levels.
+    pub fn conditions_of(&self, item: ItemId) -> impl Iterator<Item = (&str, &[ConditionValue])> {
+        let own = self.conditions.iter().filter(move |it| it.1.item == item);
+        own.map(|(name, condition)| (&**name, &condition.values[..]))
+    }
+
+    /// The item's VALUE clause.
+    pub fn value_of(&self, item: ItemId) -> Option<&zreplay_ir::Operand> {
+        self.facts.get(item.0 as usize)?.value.as_ref()
+    }
+
     /// Whether the module has an item or a condition of this name.
     pub fn has(&self, module: &Module, name: &str) -> bool {
         module.layout.items.iter().any(|item| item.name.as_deref() == Some(name))

@@ -26,6 +26,7 @@ use zreplay_scenario::{File, Pattern, Step, Test, Value};
 
 pub use plan::{Iteration, Judge, Selection, Suites};
 pub use region::{OpenRegion, Tasks};
+pub use requests::encode_cell;
 
 use crate::programs::Spot;
 use crate::subsystems::cics::NextTask;

@@ -328,24 +328,7 @@ impl Engine {
                 self.pass.machine.arguments()[index],
                 place.item.map_or("", |item| layout.name(item)),
             );
-            let is_numeric = place.kind.numeric().is_some()
-                || matches!(place.kind, Kind::Float { .. } | Kind::NumberEdited(_));
-            cell.check_for(&place.kind, area.len).map_err(|why| format!("for {name}, {why}"))?;
-            let filled;
-            let value = match (&cell.raw, cell.number) {
-                (_, Some(number)) if is_numeric => {
-                    Value::Number(loader::Decimal::new(number.unscaled, number.scale.into()))
-                }
-                (Some(Raw::Bytes(bytes)), _) => Value::Bytes(bytes),
-                (Some(Raw::Fill(byte)), _) => {
-                    filled = vec![*byte; area.len as usize];
-                    Value::Bytes(&filled)
-                }
-                (None, _) => Value::Text(&cell.text),
-            };
-            let bytes =
-                Buffer { name: name.into(), area, kind: place.kind.clone(), is_literal: false }
-                    .encode(value, self.pass.codepage)?;
+            let bytes = encode_cell(cell, name, &place.kind, area.len, self.pass.codepage)?;
             self.pass
                 .machine
                 .overwrite(area)
@@ -354,4 +337,32 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// The bytes of a field that holds exactly the cell's value.
+pub fn encode_cell(
+    cell: &Cell,
+    name: &str,
+    kind: &Kind,
+    len: u32,
+    codepage: zreplay_data::CodePage,
+) -> Result<Vec<u8>, String> {
+    let is_numeric =
+        kind.numeric().is_some() || matches!(kind, Kind::Float { .. } | Kind::NumberEdited(_));
+    cell.check_for(kind, len).map_err(|why| format!("for {name}, {why}"))?;
+    let filled;
+    let value = match (&cell.raw, cell.number) {
+        (_, Some(number)) if is_numeric => {
+            Value::Number(loader::Decimal::new(number.unscaled, number.scale.into()))
+        }
+        (Some(Raw::Bytes(bytes)), _) => Value::Bytes(bytes),
+        (Some(Raw::Fill(byte)), _) => {
+            filled = vec![*byte; len as usize];
+            Value::Bytes(&filled)
+        }
+        (None, _) => Value::Text(&cell.text),
+    };
+    let area = zreplay_machine::Area { address: 0, len };
+    Buffer { name: name.into(), area, kind: kind.clone(), is_literal: false }
+        .encode(value, codepage)
 }

@@ -281,7 +281,7 @@ fn varying(t: &mut Cursor) -> Parsed<Clause> {
     Ok(Clause::Varying(axis(&name, cells), effect.into()))
 }
 
-fn is_figurative(word: &str) -> bool {
+pub fn is_figurative(word: &str) -> bool {
     matches!(word.trim_end_matches('S'), "SPACE" | "ZERO" | "ZEROE" | "LOW-VALUE" | "HIGH-VALUE")
 }
 

@@ -3,6 +3,7 @@
 mod body;
 mod clause;
 mod cursor;
+pub mod data_rules;
 mod keep;
 mod pattern;
 mod region;

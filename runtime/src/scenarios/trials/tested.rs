@@ -1,6 +1,7 @@
 //! Runs the tests that a configuration already has, for what they do with the program of some trials.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
@@ -9,6 +10,8 @@ use super::{HeardRun, Reached, Trials};
 use crate::{Diagnostics, Plan, Project, RunOptions};
 
 const MOST_RUNS: usize = 256;
+/// For each test, as `zreplay test` has it by default.
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Tested {
@@ -54,22 +57,26 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
 
 impl Trials {
     /// The scenarios in `ignored` are not run.
-    pub fn run_existing_tests(
-        &self,
-        options: &RunOptions,
-        ignored: Option<&Path>,
-    ) -> Result<Tested, Diagnostics> {
+    pub fn run_existing_tests(&self, ignored: &[PathBuf]) -> Result<Tested, Diagnostics> {
         let (mut tested, config) = (Tested::default(), &self.engine.project.config.path);
         if !config.is_file() {
             return Ok(tested);
         }
         let mut project = Project::load(config)?;
-        project.config.scenarios.retain(|path| !ignored.is_some_and(|it| is_same_file(path, it)));
+        project.config.scenarios.retain(|path| !ignored.iter().any(|it| is_same_file(path, it)));
         let mut programs = project.config.sources.iter().flat_map(|source| &source.programs);
         let own = &self.module().sources[0].path;
         if let Some(file) = programs.position(|path| is_same_file(path, own)) {
             let (plan, whom) = (Plan::of_all(&project)?, (file, self.program().0));
-            crate::workers::hear_tests(&project, &plan, options, whom, &mut tested)?;
+            let plain = RunOptions::plain(TIMEOUT);
+            let jobs = std::thread::available_parallelism().unwrap_or(plain.jobs);
+            crate::workers::hear_tests(
+                &project,
+                &plan,
+                &RunOptions { jobs, ..plain },
+                whom,
+                &mut tested,
+            )?;
         }
         Ok(tested)
     }
