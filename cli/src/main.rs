@@ -15,8 +15,8 @@ use clap::{Parser, Subcommand};
 use zreplay_events::Summary;
 
 use commands::{
-    accept, check, data, diff, exits, extract, fragment, generate, merge, new_exits, review, run,
-    serve, show, test,
+    accept, check, data, diff, exits, extract, fragment, generate, merge, mutate, new_exits,
+    review, run, serve, show, test,
 };
 
 /// Runs unmodified mainframe COBOL against its recorded calls, with exits before and after each.
@@ -40,6 +40,8 @@ enum Command {
     Test(test::Arguments),
     /// Join the results of runs with --partition
     Merge(merge::Arguments),
+    /// List the changes to programs that no test notices
+    Mutate(mutate::Arguments),
     /// Run one program live
     Run(run::Arguments),
     /// Run CICS transactions for 3270 emulators
@@ -86,6 +88,7 @@ fn main() -> ExitCode {
     let status = match command {
         Command::Test(arguments) => test::run(&config, &arguments),
         Command::Merge(arguments) => merge::run(&config, &arguments),
+        Command::Mutate(arguments) => mutate::run(&config, &arguments),
         Command::Run(arguments) => run::run(&config, &arguments),
         Command::Serve(arguments) => serve::run(&config, &arguments),
         Command::Check(arguments) => check::run(&config, &arguments),

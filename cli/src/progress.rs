@@ -26,9 +26,14 @@ struct Shown {
 
 impl Progress {
     pub fn start() -> Self {
+        Self::of("tests")
+    }
+
+    pub fn of(things: &str) -> Self {
         Self(io::stderr().is_terminal().then(|| {
-            let style =
-                ProgressStyle::with_template("{pos} of {len} tests{msg}, {elapsed} {wide_bar}");
+            let style = ProgressStyle::with_template(&format!(
+                "{{pos}} of {{len}} {things}{{msg}}, {{elapsed}} {{wide_bar}}"
+            ));
             let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
             let ((stop, stopped), ticking) = (mpsc::channel(), bar.clone());
             let ticker = std::thread::spawn(move || {
@@ -75,6 +80,16 @@ impl Progress {
             let _ = ticker.join();
             bar.finish_and_clear();
         }
+    }
+}
+
+impl zreplay_explore::mutate::Listener for Progress {
+    fn started(&self, mutants: usize) {
+        self.0.iter().for_each(|it| it.bar.set_length(mutants as u64));
+    }
+
+    fn judged(&self) {
+        self.0.iter().for_each(|it| it.bar.inc(1));
     }
 }
 

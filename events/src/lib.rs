@@ -7,6 +7,7 @@
 mod comparison;
 mod coverage;
 mod diagnostic;
+pub mod mutation;
 mod nanoseconds;
 mod part;
 mod profile;

@@ -7,6 +7,7 @@ pub mod data;
 mod exploration;
 mod faults;
 mod generate;
+pub mod mutate;
 mod seeds;
 mod summary;
 mod valid;

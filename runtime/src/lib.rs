@@ -15,6 +15,7 @@ mod intercepts;
 mod layouts;
 mod ledger;
 mod mask;
+mod mutation;
 mod partition;
 mod pass;
 mod plan;
@@ -44,6 +45,7 @@ pub use gaps::accept_gaps;
 pub use inputs::program_sources;
 pub use layouts::{Copybook, Layouts, copybook_records};
 pub use mask::Masker;
+pub use mutation::Subject;
 pub use plan::Plan;
 pub use playback::{Declared, View};
 pub use programs::diagnostics;
@@ -56,7 +58,7 @@ pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
 pub use timeline::{OpenScreens, Screens, TerminalCommand};
 pub use watch::{WatchOptions, check_traced_fields};
-pub use workers::{WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
+pub use workers::{Jury, WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
 pub use zreplay_scenario::{Contents, Holder, Seed};
 
 /// Why a run cannot start, or cannot go on.

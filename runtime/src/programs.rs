@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use zreplay_compiler::{Compiler, Settings};
 use zreplay_config::{Config, Source, Suite, Test};
 use zreplay_events::{Diagnostic, Location};
-use zreplay_ir::{Module, Program, ProgramId, StatementId};
+use zreplay_ir::{Edit, Module, Mutant, Program, ProgramId, StatementId};
 use zreplay_machine::Executable;
 
 use crate::{Diagnostics, diagnostic};
@@ -139,6 +139,8 @@ struct File {
     path: &'static Path,
     source: usize,
     unit: Option<&'static Unit>,
+    /// The same with fragments marked.
+    variants: Vec<&'static Unit>,
 }
 
 type FilesByName = FxHashMap<CompactString, Vec<usize>>;
@@ -176,7 +178,12 @@ impl Programs {
         let sources = config.sources.iter().enumerate();
         let files: Vec<_> = sources
             .flat_map(|(source, it)| {
-                it.programs.iter().map(move |path| File { path, source, unit: None })
+                it.programs.iter().map(move |path| File {
+                    path,
+                    source,
+                    unit: None,
+                    variants: Vec::new(),
+                })
             })
             .collect();
         let mut by_file_name = FilesByName::default();
@@ -238,8 +245,24 @@ impl Programs {
         unit: &Unit,
         change: impl FnOnce(&mut Module),
     ) -> Result<&'static Unit, Diagnostics> {
-        let is_it = |file: &File| file.unit.is_some_and(|known| std::ptr::eq(known, unit));
-        self.compile(self.files.iter().position(is_it).ok_or_else(Vec::new)?, change)
+        let file = self.file_of(unit).ok_or_else(Vec::new)?;
+        self.compile(file, change).inspect(|variant| self.files[file].variants.push(variant))
+    }
+
+    /// Its place among the configuration's programs.
+    pub fn file_of(&self, unit: &Unit) -> Option<usize> {
+        self.files.iter().position(|file| file.unit.is_some_and(|known| std::ptr::eq(known, unit)))
+    }
+
+    pub fn mutants(&mut self, file: usize) -> Result<(Module, Vec<Mutant>), Diagnostics> {
+        let File { path, source, .. } = self.files[file];
+        self.compiler(source)?.compile_with_mutants(path).map_err(diagnostics)
+    }
+
+    /// All that has been compiled from the file runs with these edits from now on.
+    pub fn mutate(&self, file: usize, edits: Option<&Arc<[Edit]>>) {
+        let File { unit, variants, .. } = &self.files[file];
+        unit.iter().chain(variants).for_each(|unit| unit.executable.mutate(edits.cloned()));
     }
 
     /// What is compiled from now on counts what runs.
@@ -320,7 +343,7 @@ impl Programs {
         names
     }
 
-    fn unit(&mut self, file: usize) -> Result<&'static Unit, Diagnostics> {
+    pub fn unit(&mut self, file: usize) -> Result<&'static Unit, Diagnostics> {
         let unit = match self.files[file].unit {
             Some(unit) => unit,
             None => {
@@ -335,6 +358,13 @@ impl Programs {
         Ok(self.files[file].unit.insert(unit))
     }
 
+    fn compiler(&mut self, source: usize) -> Result<&mut Compiler, Diagnostics> {
+        Ok(match &mut self.compilers[source] {
+            Some(compiler) => compiler,
+            empty => empty.insert(compiler_for(&self.config.sources[source])?),
+        })
+    }
+
     fn compile(
         &mut self,
         file: usize,
@@ -342,10 +372,7 @@ impl Programs {
     ) -> Result<&'static Unit, Diagnostics> {
         let File { path, source, .. } = self.files[file];
         let settings = &self.config.sources[source];
-        let compiler = match &mut self.compilers[source] {
-            Some(compiler) => compiler,
-            empty => empty.insert(compiler_for(settings)?),
-        };
+        let compiler = self.compiler(source)?;
         let (mut module, names) = compiler.compile_with_names(path).map_err(diagnostics)?;
         (module.is_application, module.watches_ranges) = (true, self.watches_ranges);
         change(&mut module);

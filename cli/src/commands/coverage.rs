@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use zreplay_events::{Coverage, Event, Finding, FindingKind};
+use zreplay_events::{Coverage, Event, Finding, FindingKind, Reached};
 use zreplay_report::{percentage, write_cobertura, write_lcov};
 use zreplay_runtime::Diagnostics;
 
@@ -25,7 +25,7 @@ pub struct Options {
     fail_under: Option<f64>,
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
+pub fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
     number.filter(|it| (0.0..=100.0).contains(it)).ok_or("give a percentage, from 0 to 100")
 }
@@ -57,10 +57,13 @@ impl Options {
     }
 }
 
+pub fn is_under(share: Reached, percent: f64) -> bool {
+    100.0 * share.reached as f64 / (share.of.max(1) as f64) < percent
+}
+
 fn shortfall(coverage: &Coverage, least: f64) -> Option<Event> {
     let total = coverage.total(|it| it.statements);
-    let share = 100.0 * total.reached as f64 / total.of.max(1) as f64;
-    (share < least).then(|| {
+    is_under(total, least).then(|| {
         let (reached, of, share) = (total.reached, total.of, percentage(total));
         let headline = format!(
             "the tests reach {reached} of {of} statements ({share}), which is under {least}%"

@@ -10,6 +10,7 @@ pub mod extract;
 pub mod fragment;
 pub mod generate;
 pub mod merge;
+pub mod mutate;
 pub mod new_exits;
 pub mod review;
 pub mod run;
@@ -85,6 +86,18 @@ fn error(message: impl std::fmt::Display) -> Diagnostics {
 pub struct Selection {
     /// Only the test of this name, or else those whose names contain it
     pub filter: Option<String>,
+    #[command(flatten)]
+    workers: Workers,
+}
+
+impl Selection {
+    pub fn options(&self, trace: bool) -> RunOptions {
+        self.workers.options(trace)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Workers {
     /// Worker processes [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -93,7 +106,7 @@ pub struct Selection {
     timeout: Duration,
 }
 
-impl Selection {
+impl Workers {
     pub fn options(&self, trace: bool) -> RunOptions {
         let cores = || std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
         RunOptions {

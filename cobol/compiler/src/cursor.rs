@@ -11,12 +11,24 @@ const MAX_PARENTHESIZED: usize = 20_000;
 pub struct Cursor<'a> {
     tokens: &'a [Token],
     at: usize,
+    /// How many of the file's tokens come before `tokens`.
+    before: usize,
     pub words: &'a Words,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(tokens: &'a [Token], words: &'a Words) -> Self {
-        Cursor { tokens, at: 0, words }
+        Cursor { tokens, at: 0, before: 0, words }
+    }
+
+    /// For some of its tokens, which start at `mark`.
+    pub fn part(&self, mark: usize, tokens: &'a [Token]) -> Self {
+        Cursor { tokens, at: 0, before: self.before + mark, words: self.words }
+    }
+
+    /// As a mark, but the same for a cursor and its parts.
+    pub fn position(&self) -> usize {
+        self.before + self.at
     }
 
     pub fn token(&self) -> Token {

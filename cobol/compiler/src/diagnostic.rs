@@ -120,6 +120,10 @@ impl Problems {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.listed.is_empty()
+    }
+
     pub fn is_full(&self) -> bool {
         self.listed.len() >= MAX_ERRORS
     }

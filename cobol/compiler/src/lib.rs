@@ -22,7 +22,7 @@ mod word;
 use std::path::{Path, PathBuf};
 
 use zreplay_data::CodePage;
-use zreplay_ir::{Module, Source};
+use zreplay_ir::{Module, Mutant, Source};
 
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use script::{Lexeme, LexemeKind, Script};
@@ -74,9 +74,17 @@ impl Compiler {
 
     /// With what [`Snippets`] need in order to use the module's names.
     pub fn compile_with_names(&mut self, path: &Path) -> Result<(Module, Names), Diagnostics> {
-        let text = text::read(path)
-            .map_err(|error| Diagnostics::about(path, format!("cannot be read: {error}")))?;
-        self.compile_source(path, text)
+        self.compile_source(path, read(path)?)
+    }
+
+    /// The same module, and its mutants. Those of one statement are neighbours.
+    pub fn compile_with_mutants(
+        &mut self,
+        path: &Path,
+    ) -> Result<(Module, Vec<Mutant>), Diagnostics> {
+        let mut mutants = Vec::new();
+        let (module, _) = self.compile_module(path, read(path)?, Some(&mut mutants))?;
+        Ok((module, mutants))
     }
 
     /// `path` names the text in positions, and its folder is searched for copybooks.
@@ -90,15 +98,30 @@ impl Compiler {
         path: &Path,
         text: String,
     ) -> Result<(Module, Names), Diagnostics> {
+        self.compile_module(path, text, None)
+    }
+
+    fn compile_module(
+        &mut self,
+        path: &Path,
+        text: String,
+        mutants: Option<&mut Vec<Mutant>>,
+    ) -> Result<(Module, Names), Diagnostics> {
         let mut module =
             Module { sources: vec![Source { path: path.into(), text }], ..Module::default() };
         let mut problems = Problems::default();
-        let names =
-            self.compile(&mut module, &mut problems).map_err(|problem| problems.report(problem));
+        let names = self
+            .compile(&mut module, mutants, &mut problems)
+            .map_err(|problem| problems.report(problem));
         problems.finish(&module.sources).map(|()| (module, names.unwrap_or_default()))
     }
 
-    fn compile(&mut self, module: &mut Module, problems: &mut Problems) -> Parsed<Names> {
+    fn compile(
+        &mut self,
+        module: &mut Module,
+        mutants: Option<&mut Vec<Mutant>>,
+        problems: &mut Problems,
+    ) -> Parsed<Names> {
         let lexed = text::lex(&module.sources[0].text, &mut self.words, false);
         lexed.problems.into_iter().for_each(|problem| problems.report(problem));
         let mut expander = Expander::new(
@@ -120,8 +143,20 @@ impl Compiler {
             eib: expander.implied(kw::DFHEIBLK, start)?,
             dib: expander.implied(kw::DLZDIB, start)?,
         };
-        unit::compile(&tokens, &implied, &lexed.cards, &self.words, self.options, module, problems)
+        unit::compile(
+            &tokens,
+            &implied,
+            &lexed.cards,
+            &self.words,
+            self.options,
+            (module, mutants),
+            problems,
+        )
     }
+}
+
+fn read(path: &Path) -> Result<String, Diagnostics> {
+    text::read(path).map_err(|error| Diagnostics::about(path, format!("cannot be read: {error}")))
 }
 
 /// The upper-case names that a source file's PROGRAM-ID paragraphs and ENTRY statements define, without compiling it.

@@ -26,6 +26,8 @@ pub struct Scope {
     pub files: Vec<FileFacts>,
     /// In a snippet: every place that has been named so far.
     pub mentioned: Option<Vec<Place>>,
+    /// If mutants are wanted.
+    pub mutator: Option<Box<crate::procedure::Mutator>>,
 }
 
 #[derive(Default)]
@@ -233,6 +235,7 @@ impl Scope {
             conditions: Vec::new(),
             files: Vec::new(),
             mentioned: None,
+            mutator: None,
         }
     }
 

@@ -141,9 +141,16 @@ impl Script {
         let source = Source { path: self.source.path.clone(), text: self.source.text.clone() };
         let mut module = Module { sources: vec![source], ..Module::default() };
         let (implied, options) = (unit::Implied { eib: vec![], dib: vec![] }, options_of.options);
-        let names =
-            unit::compile(&tokens, &implied, &[], &words, options, &mut module, &mut problems)
-                .map_err(|problem| problems.report(problem));
+        let names = unit::compile(
+            &tokens,
+            &implied,
+            &[],
+            &words,
+            options,
+            (&mut module, None),
+            &mut problems,
+        )
+        .map_err(|problem| problems.report(problem));
         problems.finish(&module.sources).map(|()| (module, names.unwrap_or_default()))
     }
 

@@ -1,6 +1,6 @@
 //! Finds the programs of a source file, nested or one after another, and takes each through its divisions.
 
-use zreplay_ir::{Module, ProgramId};
+use zreplay_ir::{Module, Mutant, ProgramId};
 
 use crate::cursor::Cursor;
 use crate::diagnostic::{Parsed, Problems, Span};
@@ -80,10 +80,11 @@ pub fn compile(
     mut cards: &[(Span, String)],
     words: &Words,
     options: Options,
-    module: &mut Module,
+    (module, mutants): (&mut Module, Option<&mut Vec<Mutant>>),
     problems: &mut Problems,
 ) -> Parsed<crate::Names> {
     let mut scope = Scope::new(options);
+    scope.mutator = mutants.is_some().then(|| procedure::Mutator::new(words).into());
     let mut t = Cursor::new(tokens, words);
     let mut open: Vec<ProgramId> = Vec::new();
     loop {
@@ -130,6 +131,9 @@ pub fn compile(
             t.eat(kw::PERIOD);
         }
         if t.peek() == kw::END_OF_TEXT {
+            if let Some((mutants, mutator)) = mutants.zip(scope.mutator.take()) {
+                *mutants = mutator.mutants;
+            }
             return match open.get(1).and(open.last()) {
                 Some(inner) => t.span().fail(format!(
                     "END PROGRAM {} is missing",

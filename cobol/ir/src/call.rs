@@ -44,7 +44,7 @@ use zreplay_data::Kind;
 
 use crate::{FileId, Label, Operand, Place, ProgramId, StatementId};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CallSite {
     pub command: &'static Command,
     pub program: ProgramId,
@@ -57,14 +57,14 @@ pub struct CallSite {
     pub detail: Detail,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
     pub key: ArgKey,
     pub direction: Direction,
     pub passing: Passing,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Passing {
     Reference(Place),
     /// A literal, an expression or a BY CONTENT item, moved to storage of its own for the call.
@@ -79,7 +79,7 @@ pub enum Passing {
     Omitted,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Detail {
     None,
     /// HANDLE CONDITION, HANDLE AID and HANDLE ABEND: each option, with its label if it has one.
@@ -98,7 +98,7 @@ pub enum Detail {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sql {
     /// With single blanks, `?` for each input host variable, and neither its outputs nor FOR n ROWS.
     /// For OPEN, the cursor's declaration. `SET :A = X` is `VALUES X`.
@@ -109,7 +109,7 @@ pub struct Sql {
 }
 
 /// What a SORT or MERGE does with its work file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum SortStep {
     Begin(Box<SortOrder>),
     /// The records of a USING file follow.
@@ -123,7 +123,7 @@ pub enum SortStep {
     End,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SortOrder {
     /// The major key first.
     pub keys: Vec<SortKey>,
@@ -135,7 +135,7 @@ pub struct SortOrder {
     pub is_merge: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SortKey {
     pub offset: u32,
     pub len: u32,
@@ -144,7 +144,7 @@ pub struct SortKey {
 }
 
 /// What a scenario's statement, or a mark around a fragment, asks of whoever runs it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Request {
     pub id: u32,
     /// For a condition: its value, where to go on if it cannot be evaluated, and the items in it.

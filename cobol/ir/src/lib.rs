@@ -9,6 +9,7 @@ mod branch;
 mod call;
 mod expression;
 mod module;
+mod mutant;
 mod operation;
 mod walk;
 
@@ -16,6 +17,7 @@ pub use branch::*;
 pub use call::*;
 pub use expression::*;
 pub use module::*;
+pub use mutant::*;
 pub use operation::*;
 pub use walk::{Usage, Visitor};
 

@@ -10,7 +10,7 @@ use crate::{BaseId, Branch, CallSite, Initial, Label, Op, ParagraphId, ProgramId
 
 /// Every program of one source file. They share one block of static storage and one list of
 /// operations, so a GLOBAL name is only a matter of what the compiler lets a program see.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     /// The source file first, then its copybooks.
     pub sources: Vec<Source>,
@@ -39,7 +39,7 @@ pub struct Module {
     pub branches: Vec<Branch>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
@@ -56,7 +56,7 @@ pub struct Options {
     pub decimal_point_is_comma: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     /// Upper case.
     pub name: CompactString,
@@ -92,7 +92,7 @@ impl Program {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     /// Upper case.
     pub name: CompactString,
@@ -109,7 +109,7 @@ pub enum Storage {
     Based(BaseId, u32),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Base {
     /// A LINKAGE record: null until it is passed or its address is set.
     Linkage,
@@ -119,7 +119,7 @@ pub enum Base {
     External { name: CompactString, len: u32 },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct File {
     pub name: CompactString,
     /// The DD name of its ASSIGN clause, without prefixes such as `UT-S-`.
@@ -174,14 +174,14 @@ pub struct RecordKey {
     pub duplicates: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instruction {
     pub op: Op,
     pub statement: StatementId,
 }
 
 /// A paragraph, or the statements between a section header and its first paragraph.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Paragraph {
     pub name: CompactString,
     pub section: Option<CompactString>,
@@ -190,7 +190,7 @@ pub struct Paragraph {
     pub position: Position,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Statement {
     /// Its first word, such as `MOVE`. Empty for code that no statement wrote, such as a paragraph's end.
     pub verb: &'static str,

@@ -86,6 +86,7 @@ pub struct Executable {
     pub(crate) counting: Option<Counting>,
     /// By program.
     pub(crate) return_codes: Vec<Option<ReturnCode>>,
+    pub(crate) stand_in: crate::stand_in::StandIn,
 }
 
 impl std::fmt::Debug for Executable {
@@ -119,8 +120,13 @@ impl Executable {
             locals: module.bases.iter().map(|_| OnceLock::new()).collect(),
             arguments: module.sites.iter().map(|_| OnceLock::new()).collect(),
             return_codes: module.programs.iter().map(|it| ReturnCode::of(&module, it)).collect(),
+            stand_in: Default::default(),
             module,
         })
+    }
+
+    pub(crate) fn into_module(self) -> Module {
+        self.module
     }
 
     fn lower(&self, mode: Mode) -> Code {

@@ -15,6 +15,7 @@ mod fault;
 mod general;
 mod machine;
 mod memory;
+mod stand_in;
 
 pub use counts::Counts;
 pub use executable::Executable;

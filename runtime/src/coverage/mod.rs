@@ -24,8 +24,8 @@ pub enum CoverageDetail {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Reach {
     /// Its place among the configuration's programs.
-    file: usize,
-    statements: Vec<(u32, u64)>,
+    pub file: usize,
+    pub statements: Vec<(u32, u64)>,
     branches: Vec<(u32, u64)>,
     paragraphs: Vec<(u32, u64)>,
 }

@@ -119,7 +119,8 @@ impl Engine {
     }
 
     pub fn refuel(&mut self) {
-        self.pass.machine.refuel(if self.pass.watcher.is_some() { WATCHED_FUEL } else { FUEL });
+        let usual = if self.meter.is_some() { crate::mutation::LAP } else { FUEL };
+        self.pass.machine.refuel(if self.pass.watcher.is_some() { WATCHED_FUEL } else { usual });
     }
 
     fn program_check(

@@ -57,6 +57,8 @@ pub struct Engine {
     pub(crate) listener: Option<Box<crate::trials::Listener>>,
     pub timelines: crate::timeline::Decoder,
     pub reruns: crate::watch::Reruns,
+    /// While a test is run for the sake of mutants.
+    pub(crate) meter: Option<crate::mutation::Meter>,
     stoppers: Vec<Stopper>,
     /// The pass that is not in use: a probe's, or during a probe the real one.
     spare: Option<Box<Pass>>,
@@ -108,6 +110,7 @@ impl Engine {
             listener: None,
             timelines: Default::default(),
             reruns: Default::default(),
+            meter: None,
             stoppers: Vec::new(),
             spare: None,
             recordings: FxHashMap::default(),
@@ -141,7 +144,7 @@ impl Engine {
                 result.verdict = Verdict::Error;
             }
         }
-        if let Body::Configured(test) = &test.body {
+        if let (Body::Configured(test), None) = (&test.body, &self.meter) {
             self.stoppers.extend(Stopper::of(self.project, test, &result));
         }
         result.duration = started.elapsed();
@@ -197,6 +200,13 @@ impl Engine {
         }))
     }
 
+    /// Has each machine let go of what it has loaded.
+    pub(crate) fn release_programs(&mut self) {
+        for pass in self.spare.as_deref_mut().into_iter().chain([&mut self.pass]) {
+            pass.reset(pass.fill, pass.codepage);
+        }
+    }
+
     /// Ends the whole run if the result is an error.
     pub fn or_abandon<T>(&mut self, result: Result<T, Diagnostics>) -> Flow<T> {
         result.map_err(|diagnostics| {
@@ -209,7 +219,7 @@ impl Engine {
         if let Some(responder) = &mut self.responder {
             self.deadline += responder.attend().map_err(|error| self.pass.halt(error, spot))?;
         }
-        if self.scenarios.trial.is_some() {
+        if self.scenarios.trial.is_some() || self.runs_away() {
             // By count and not by the clock, so that a search can be repeated.
             return Err(self.pass.halt("the program does not come to an end".into(), spot));
         } else if Instant::now() < self.deadline {

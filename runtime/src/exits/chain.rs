@@ -180,6 +180,12 @@ impl Chain {
         std::mem::take(&mut self.newly_fired)
     }
 
+    /// The same, and then none counts as called.
+    pub fn take_fired(&mut self) -> Vec<usize> {
+        self.fired.fill(false);
+        self.take_newly_fired()
+    }
+
     /// `test_case` holds the modules of the test's `<testCase>`, if it is a `<test>`.
     pub fn begin_test(&mut self, name: &str, test_case: Option<&[usize]>) {
         let applies = self.listed.modules.iter().enumerate().map(|(index, module)| {

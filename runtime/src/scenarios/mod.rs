@@ -126,6 +126,12 @@ pub enum Ending {
 }
 
 impl Scenarios {
+    /// How many its test has.
+    pub fn iterations(&self, of: Iteration) -> usize {
+        let file = self.tests.get(&(of.file, of.test));
+        file.map_or(0, |(file, _)| file.tests[of.test as usize].iterations())
+    }
+
     pub fn is_running(&self) -> bool {
         self.current.is_some()
     }

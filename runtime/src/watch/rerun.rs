@@ -84,6 +84,7 @@ impl Engine {
     pub fn find_last_writers(&mut self, body: &Body, result: &mut TestResult) {
         let is_wanted = std::mem::take(&mut self.reruns.is_wanted);
         if went_wrong(result)
+            && self.meter.is_none()
             && self.reruns.explained.number(body).is_some_and(|it| it <= MOST_EXPLAINED)
             && (is_wanted || result.findings.iter().any(|it| !it.differences.is_empty()))
             && !self.repeat(body, result)

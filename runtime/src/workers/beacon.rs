@@ -30,7 +30,7 @@ impl Beacon {
         MmapMut::map_anon(LEN as usize).map(Self)
     }
 
-    pub(super) fn set_test(&mut self, test: Option<usize>) {
+    pub fn set_test(&mut self, test: Option<usize>) {
         self.swap(TEST, test);
     }
 

@@ -12,7 +12,7 @@ use zreplay_events::{Diagnostic, Event, Finding, FindingKind, TestResult, Verdic
 
 use super::beacon::{BeaconFile, LastSeen};
 use super::platform::{self, Channel};
-use super::protocol::{Reply, Setup, receive, send};
+use super::protocol::{Duty, Reply, Setup, receive, send};
 use crate::coverage::Collector;
 use crate::plan::{Plan, PlannedTest};
 use crate::recorder::{Encoded, RecordingFile};
@@ -25,10 +25,10 @@ pub const WORKER_ARGUMENT: &str = "__worker";
 const LARGEST_BATCH: usize = 128;
 
 /// A worker times a looping program out by itself, and can then name its line. This lets it do so first.
-const GRACE: Duration = Duration::from_millis(500);
+pub(super) const GRACE: Duration = Duration::from_millis(500);
 
 /// Loading libraries is not a test, and is not held to a test's time-out, however short.
-const SHORTEST_START: Duration = Duration::from_secs(30);
+pub(super) const SHORTEST_START: Duration = Duration::from_secs(30);
 /// Each may have a program, or a fragment of one, to be compiled.
 const START_PER_SCENARIO: Duration = Duration::from_millis(500);
 
@@ -143,19 +143,7 @@ fn run_and_keep(
 /// Has a worker make the scenarios ready, and runs none.
 pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Result<(), Diagnostics> {
     let options = &RunOptions::plain(SHORTEST_START);
-    let pool = Pool {
-        collector: Mutex::default(),
-        project,
-        tests: &[],
-        scenarios,
-        options,
-        jobs: 1,
-        records: false,
-        listens_to: None,
-        profile: Mutex::default(),
-        waiting: Mutex::default(),
-    };
-    pool.start_worker().map(Worker::retire)
+    Worker::start(project, options, scenarios, Duty::default()).map(Worker::retire)
 }
 
 fn emit_in_order(
@@ -257,34 +245,8 @@ impl Pool<'_> {
     }
 
     fn start_worker(&self) -> Result<Worker, Diagnostics> {
-        let cannot_start =
-            |error| vec![Diagnostic::new(format!("cannot start a worker process: {error}"))];
-        let (beacon, beacon_path) = BeaconFile::create().map_err(cannot_start)?;
-        let mut worker = Worker::spawn(beacon).map_err(cannot_start)?;
-        let setup = Setup {
-            config: self.project.config.path.clone(),
-            beacon: beacon_path.to_path_buf(),
-            options: self.options.clone(),
-            scenarios: self.scenarios.clone(),
-            records: self.records,
-            listens_to: self.listens_to,
-        };
-        let scenarios = self.scenarios.iter().map(|file| file.2.len() as u32).sum();
-        let patience = self.options.timeout.max(SHORTEST_START) + START_PER_SCENARIO * scenarios;
-        match worker.send(&setup, patience).and_then(|()| receive(&mut worker.replies)) {
-            Ok(Reply::CannotRun(diagnostics)) => Err(diagnostics),
-            Ok(_) => Ok(worker),
-            Err(error) => {
-                let (cause, seen) = worker.bury(&error, patience);
-                let culprit = seen.library.map_or("a worker process".into(), |library| {
-                    format!(
-                        "{}: while being loaded, this library",
-                        self.project.exits.module_path(library).display()
-                    )
-                });
-                Err(vec![Diagnostic::new(format!("{culprit} {cause}"))])
-            }
-        }
+        let duty = Duty { records: self.records, listens_to: self.listens_to, docket: None };
+        Worker::start(self.project, self.options, self.scenarios.clone(), duty)
     }
 
     /// Moves tests from `batch` to `finished`, and gives the worker back if it lives.
@@ -340,13 +302,48 @@ impl Pool<'_> {
     }
 }
 
-struct Worker {
+pub(super) struct Worker {
     process: Process,
-    replies: BufReader<Channel>,
+    pub replies: BufReader<Channel>,
     beacon: BeaconFile,
 }
 
 impl Worker {
+    pub fn start(
+        project: &Project,
+        options: &RunOptions,
+        scenarios: crate::scenarios::Selection,
+        duty: Duty,
+    ) -> Result<Self, Diagnostics> {
+        let cannot_start =
+            |error| vec![Diagnostic::new(format!("cannot start a worker process: {error}"))];
+        let (beacon, beacon_path) = BeaconFile::create().map_err(cannot_start)?;
+        let mut worker = Self::spawn(beacon).map_err(cannot_start)?;
+        let setup = Setup {
+            config: project.config.path.clone(),
+            beacon: beacon_path.to_path_buf(),
+            options: options.clone(),
+            scenarios,
+            duty,
+        };
+        let scenarios = setup.scenarios.iter().map(|file| file.2.len() as u32).sum();
+        let patience = options.timeout.max(SHORTEST_START) + START_PER_SCENARIO * scenarios;
+        match worker.send(&setup, patience).and_then(|()| receive(&mut worker.replies)) {
+            Ok(Reply::CannotRun(diagnostics)) => Err(diagnostics),
+            Ok(_) => Ok(worker),
+            Err(error) => {
+                let (cause, seen) = worker.bury(&error, patience);
+                let culprit = seen.library.map_or("a worker process".into(), |library| {
+                    format!(
+                        "{}: while being loaded, this library",
+                        project.exits.module_path(library).display()
+                    )
+                });
+                Err(vec![Diagnostic::new(format!("{culprit} {cause}"))])
+            }
+        }
+    }
+
     fn spawn(beacon: BeaconFile) -> io::Result<Self> {
         let (channel, stdin) = platform::channel()?;
         let mut command = Command::new(std::env::current_exe()?);
@@ -356,19 +353,19 @@ impl Worker {
     }
 
     /// `patience` is how long each of its replies may take.
-    fn send(&mut self, message: &impl serde::Serialize, patience: Duration) -> io::Result<()> {
+    pub fn send(&mut self, message: &impl serde::Serialize, patience: Duration) -> io::Result<()> {
         self.replies.get_ref().set_read_timeout(Some(patience))?;
         send(self.replies.get_mut(), message)
     }
 
     /// Lets it end by itself, within its time-out, so that what its exits have buffered is written.
-    fn retire(mut self) {
+    pub fn retire(mut self) {
         let closed = self.replies.get_ref().shutdown(std::net::Shutdown::Write);
         drop(closed.and_then(|()| io::copy(&mut self.replies, &mut io::sink())));
     }
 
     /// What became of a worker that stopped replying, and what it was doing.
-    fn bury(mut self, error: &io::Error, timeout: Duration) -> (String, LastSeen) {
+    pub fn bury(mut self, error: &io::Error, timeout: Duration) -> (String, LastSeen) {
         let status = self.process.end();
         let cause = match (error.kind(), status) {
             (ErrorKind::WouldBlock | ErrorKind::TimedOut, _) => {

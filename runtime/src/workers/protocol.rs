@@ -10,14 +10,21 @@ use zreplay_events::{Diagnostic, TestResult};
 use crate::RunOptions;
 use crate::plan::PlannedTest;
 
-/// The first message to a worker. Each later one is a [`Batch`].
+/// The first message to a worker. Each later one is a [`Batch`], or with a docket, a jury's errand.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub config: PathBuf,
     pub beacon: PathBuf,
     pub options: RunOptions,
     pub scenarios: crate::scenarios::Selection,
+    pub duty: Duty,
+}
+
+/// What a worker does besides running tests.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Duty {
     pub records: bool,
+    pub docket: Option<crate::mutation::Docket>,
     pub listens_to: Option<crate::trials::Whom>,
 }
 
@@ -65,9 +72,22 @@ pub fn send(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
 }
 
 pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
-    let mut len = [0; 4];
-    input.read_exact(&mut len)?;
-    let mut frame = Vec::new();
-    input.take(u32::from_le_bytes(len).into()).read_to_end(&mut frame)?;
-    postcard::from_bytes(&frame).map_err(io::Error::other)
+    Frame::receive(input)?.read()
+}
+
+/// A message that has not been decoded.
+pub struct Frame(Vec<u8>);
+
+impl Frame {
+    pub fn receive(input: &mut impl Read) -> io::Result<Self> {
+        let mut len = [0; 4];
+        input.read_exact(&mut len)?;
+        let mut frame = Vec::new();
+        input.take(u32::from_le_bytes(len).into()).read_to_end(&mut frame)?;
+        Ok(Self(frame))
+    }
+
+    pub fn read<T: DeserializeOwned>(self) -> io::Result<T> {
+        postcard::from_bytes(&self.0).map_err(io::Error::other)
+    }
 }

@@ -4,14 +4,14 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::protocol::{Batch, Reply, Setup, receive, send};
+use super::protocol::{Batch, Frame, Reply, Setup, receive, send};
 use super::{Beacon, platform};
 use crate::engine::Engine;
 use crate::recorder::Rehearser;
 use crate::{CoverageDetail, OpenRegion, OpenScreens, Project};
 
 /// Quick tests' results travel together, but none waits longer than this.
-const LONGEST_DELAY: Duration = Duration::from_millis(20);
+pub(super) const LONGEST_DELAY: Duration = Duration::from_millis(20);
 
 /// Programs call programs through the runtime, so their nesting limit must fit in this.
 pub(crate) const STACK_BYTES: usize = 256 << 20;
@@ -28,7 +28,7 @@ pub fn serve_tests(open_region: OpenRegion, open_screens: OpenScreens) -> io::Re
         std::process::exit(i32::from(!matches!(served, Ok(Ok(())))));
     })?;
     // Returning ends the process, even in a hung exit, so a worker never outlives its parent.
-    while let Ok(batch) = receive::<Batch>(&mut requests) {
+    while let Ok(batch) = Frame::receive(&mut requests) {
         sender.send(batch).map_err(io::Error::other)?;
     }
     Ok(())
@@ -37,7 +37,7 @@ pub fn serve_tests(open_region: OpenRegion, open_screens: OpenScreens) -> io::Re
 fn serve(
     setup: &Setup,
     (open_region, open_screens): (OpenRegion, OpenScreens),
-    batches: mpsc::Receiver<Batch>,
+    batches: mpsc::Receiver<Frame>,
     mut replies: impl Write,
 ) -> io::Result<()> {
     let beacon = Beacon::open(&setup.beacon)?;
@@ -45,7 +45,10 @@ fn serve(
         .and_then(|project| Engine::new(project, setup.options.clone(), beacon))
         .map(Engine::counting_if_asked)
         .and_then(|mut engine| {
-            setup.listens_to.into_iter().for_each(|whom| engine.listen_to(whom));
+            setup.duty.listens_to.into_iter().for_each(|whom| engine.listen_to(whom));
+            if setup.duty.docket.is_some() {
+                engine.programs.start_counting();
+            }
             engine.watch_ranges();
             engine.begin_watching();
             engine.prepare_scenarios(&setup.scenarios).map(|()| engine)
@@ -54,7 +57,8 @@ fn serve(
         Ok(engine) => engine,
         Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
     };
-    let rehearser = setup.records.then(|| Rehearser::new(&setup.config, setup.options.clone()));
+    let rehearser =
+        setup.duty.records.then(|| Rehearser::new(&setup.config, setup.options.clone()));
     let mut rehearser = match rehearser.transpose() {
         Ok(rehearser) => rehearser,
         Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
@@ -62,7 +66,10 @@ fn serve(
     engine.scenarios.open_region = Some(open_region);
     engine.timelines.screens =
         setup.options.timelines.then(|| open_screens(&engine.project.config));
-    engine.recorder = setup.records.then(Box::default);
+    engine.recorder = setup.duty.records.then(Box::default);
+    if let Some(docket) = &setup.duty.docket {
+        return super::jury::serve(engine, docket, batches.into_iter(), &mut replies);
+    }
     send_now(&mut replies, &Reply::Ready)?;
     // A crash loses unsent results, and running those tests again would repeat what their exits did.
     let delay = if engine.chain.has_native_exits() { Duration::ZERO } else { LONGEST_DELAY };
@@ -71,7 +78,7 @@ fn serve(
     let mut held = Vec::new();
     for batch in batches {
         let mut sent = Instant::now();
-        for (index, test) in batch {
+        for (index, test) in batch.read::<Batch>()? {
             engine.beacon.set_test(Some(index));
             match engine.run_test(test) {
                 Ok(mut result) => {
@@ -110,7 +117,7 @@ fn release(engine: &mut Engine, held: &mut Vec<u8>, replies: &mut impl Write) ->
     replies.flush()
 }
 
-fn send_now(replies: &mut impl Write, reply: &Reply) -> io::Result<()> {
+pub(super) fn send_now(replies: &mut impl Write, reply: &impl serde::Serialize) -> io::Result<()> {
     send(replies, reply)?;
     replies.flush()
 }

@@ -6,6 +6,7 @@ use zreplay_ir::{Condition, Op, Operand, Place};
 
 use super::Emitter;
 use super::expression::{Expr, Operator};
+use super::mutation::Part;
 use super::precision::{Fixed, Precision};
 use super::statement::SIZE_ERROR;
 use crate::diagnostic::Parsed;
@@ -61,7 +62,7 @@ impl Emitter<'_, '_> {
             let from = self.group()?;
             self.t.expect(preposition)?;
             let to = self.group()?;
-            let rounded = self.t.eat(kw::ROUNDED);
+            let rounded = self.rounded();
             let checked = self.prepare_for(SIZE_ERROR);
             for (from, place) in self.corresponding(from, to) {
                 if Expr::of(&from).is_numeric() && Expr::of(&place).is_numeric() {
@@ -73,6 +74,7 @@ impl Emitter<'_, '_> {
         let mut sum = self.numeric_operand()?;
         while self.at_operand() {
             self.count_operator()?;
+            self.note_part(self.t.position(), Part::Addend);
             sum = sum.plus(self.numeric_operand()?);
         }
         if operator == Operator::Add && self.t.eat(kw::GIVING) {
@@ -201,9 +203,15 @@ impl Emitter<'_, '_> {
         })
     }
 
+    fn rounded(&mut self) -> bool {
+        let (start, rounded) = (self.t.position(), self.t.eat(kw::ROUNDED));
+        self.note_part(start, Part::Rounding);
+        rounded
+    }
+
     fn receivers(&mut self, may_be_edited: bool) -> Parsed<Vec<Receiver>> {
         self.list(|this| {
-            Ok(Receiver { place: this.result(may_be_edited)?, rounded: this.t.eat(kw::ROUNDED) })
+            Ok(Receiver { place: this.result(may_be_edited)?, rounded: this.rounded() })
         })
     }
 

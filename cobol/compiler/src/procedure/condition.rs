@@ -6,6 +6,7 @@ use zreplay_ir::{Class, Condition, Operand, Relation};
 use super::Emitter;
 use super::build::{all, any, negated};
 use super::expression::{Expr, is_operator};
+use super::mutation::Part;
 use crate::cursor::Cursor;
 use crate::diagnostic::{Parsed, Span};
 use crate::literal::integer;
@@ -49,17 +50,24 @@ impl Emitter<'_, '_> {
         self.disjunction(&mut None)
     }
 
+    fn relation(&mut self) -> Option<Relation> {
+        let start = self.t.position();
+        relation(self.t).inspect(|&found| self.note_part(start, Part::Relation(found)))
+    }
+
     fn disjunction(&mut self, implied: &mut Implied) -> Parsed<Condition> {
         let mut alternatives = Vec::new();
         loop {
             let mut parts = vec![self.negation(implied)?];
             while self.t.eat(kw::AND) {
+                self.note_word(Part::Opposable);
                 parts.push(self.negation(implied)?);
             }
             alternatives.push(all(parts));
             if !self.t.eat(kw::OR) {
                 return Ok(any(alternatives));
             }
+            self.note_word(Part::Opposable);
         }
     }
 
@@ -67,13 +75,16 @@ impl Emitter<'_, '_> {
         let mut negate = false;
         loop {
             if let Some((_, operator)) = implied
-                && let Some(stated) = relation(self.t)
+                && let Some(stated) = self.relation()
             {
                 *operator = stated;
                 return Ok(negated(self.object(implied)?, negate));
             }
             if !self.t.eat(kw::NOT) {
                 return Ok(negated(self.simple_condition(implied)?, negate));
+            }
+            if self.t.peek() == kw::LEFT_PAREN {
+                self.note_word(Part::Not);
             }
             negate = !negate;
         }
@@ -100,14 +111,15 @@ impl Emitter<'_, '_> {
             return self.parenthesized(implied);
         }
         if let Some(Meaning::Condition(index)) = self.peek_meaning() {
-            return self.condition_name(index);
+            let start = self.t.position();
+            return self.condition_name(index).inspect(|_| self.note_part(start, Part::Negatable));
         }
         let span = self.t.span();
         let value = self.expression()?;
         if self.t.at(&[kw::LT, kw::GT]) || self.t.peek() == kw::PSEUDO_TEXT {
             return self.t.span().fail("COBOL writes equality as = and its opposite as NOT =");
         }
-        if let Some(operator) = relation(self.t) {
+        if let Some(operator) = self.relation() {
             *implied = Some((value, operator));
             return self.object(implied);
         }
@@ -115,6 +127,7 @@ impl Emitter<'_, '_> {
         match (self.test(&mut ahead), implied) {
             (Some((test, negate)), _) => {
                 *self.t = ahead;
+                self.note_word(Part::Negatable);
                 Ok(negated(self.tested(value, test, span)?, negate))
             }
             (None, Some((subject, operator))) => self.compare(subject, *operator, &value, span),

@@ -5,6 +5,7 @@ use zreplay_ir::{Condition, Label, Op, Outcome, ParagraphId, Place};
 use super::build::{all, any, constant, load, negated};
 use super::decision::Decision;
 use super::expression::Expr;
+use super::mutation::Part;
 use super::outline::is_procedure_name;
 use super::{Emitter, Exits};
 use crate::diagnostic::{Parsed, Span};
@@ -172,16 +173,20 @@ impl Emitter<'_, '_> {
         match subject {
             Subject::Value(subject) => {
                 let negate = self.t.eat(kw::NOT);
-                let low = self.expression()?;
+                let (start, low) = (self.t.position(), self.expression()?);
                 let high = if self.t.eat_any(&[kw::THRU, kw::THROUGH]) {
                     Some(self.expression()?)
                 } else {
                     None
                 };
+                self.note_part(start, Part::Negatable);
                 Ok(negated(self.within(subject, &low, high.as_ref(), span)?, negate))
             }
             Subject::Truth(subject) => Ok(match (self.truth(), subject.clone()) {
-                (Some(truth), subject) => negated(subject, !truth),
+                (Some(truth), subject) => {
+                    self.note_word(Part::Opposable);
+                    negated(subject, !truth)
+                }
                 (None, Condition::Constant(truth)) => negated(self.condition()?, !truth),
                 (None, subject) => {
                     let both = [subject, self.condition()?];

@@ -5,6 +5,7 @@ use zreplay_ir::{Int, Operand, Place};
 
 use super::Emitter;
 use super::build::{self, add, constant, load, whole};
+use super::mutation::Part;
 use super::precision::Precision;
 use crate::diagnostic::{Parsed, Span};
 use crate::literal::{integer, is_zero};
@@ -124,6 +125,7 @@ impl Emitter<'_, '_> {
         {
             self.count_operator()?;
             self.t.skip(1);
+            self.note_word(Part::Opposable);
             let right_span = self.t.span();
             let right = self.operations(level + 1)?;
             if [&left, &right].iter().any(|side| {
@@ -138,6 +140,7 @@ impl Emitter<'_, '_> {
 
     fn unary(&mut self) -> Parsed<Expr> {
         if let Some(negative) = self.t.choose(&[(kw::PLUS, false), (kw::MINUS, true)]) {
+            self.note_word(Part::Opposable);
             let span = self.t.span();
             let value = self.nested(Self::unary)?;
             let value = self.numeric(value, span)?;

@@ -21,6 +21,7 @@ mod initialize;
 mod linage;
 mod mistake;
 mod moves;
+mod mutation;
 mod outline;
 mod perform;
 mod precision;
@@ -37,12 +38,13 @@ mod table_sort;
 mod truncation;
 
 pub use condition::relation;
+pub use mutation::Mutator;
 pub use snippet::snippet;
 pub use statement::at_statement;
 
 use zreplay_data::Kind;
 use zreplay_ir::{
-    Condition, Instruction, Int, Label, Length, Module, Op, Operand, ParagraphId, Place, ProgramId,
+    Condition, Instruction, Int, Label, Module, Op, Operand, ParagraphId, Place, ProgramId,
     Statement, StatementId, Storage, TempId,
 };
 
@@ -80,6 +82,8 @@ struct Emitter<'a, 't> {
     reads_cell: std::cell::Cell<Option<StatementId>>,
     exits: Exits,
     alterations: Vec<control::Alteration>,
+    /// For a mutant: the work areas of the statement as it was written.
+    earlier_areas: Option<std::collections::VecDeque<Place>>,
 }
 
 /// Where NEXT SENTENCE and each form of EXIT go. A label is made when it is first wanted.
@@ -130,6 +134,7 @@ impl<'a, 't> Emitter<'a, 't> {
             reads_cell: None.into(),
             exits: Exits::default(),
             alterations: Vec::new(),
+            earlier_areas: None,
         }
     }
 }
@@ -248,25 +253,17 @@ impl Emitter<'_, '_> {
         if !self.module.programs[self.program.index()].recursive {
             return self.static_area(kind, len);
         }
-        let (base, offset) = reserve_local(self.module, self.program, len, self.t.span())?;
-        Ok(Place {
-            item: None,
-            storage: Storage::Based(base, offset),
-            steps: Vec::new(),
-            len: Length::Fixed(len),
-            kind,
+        self.area(kind, len, |this| {
+            let (base, offset) = reserve_local(this.module, this.program, len, this.t.span())?;
+            Ok(Storage::Based(base, offset))
         })
     }
 
     fn static_area(&mut self, kind: Kind, len: u32) -> Parsed<Place> {
-        let offset = reserve(&mut self.module.static_len, len, self.t.span())?;
-        self.module.programs[self.program.index()].storage.end = self.module.static_len;
-        Ok(Place {
-            item: None,
-            storage: Storage::Static(offset),
-            steps: Vec::new(),
-            len: Length::Fixed(len),
-            kind,
+        self.area(kind, len, |this| {
+            let offset = reserve(&mut this.module.static_len, len, this.t.span())?;
+            this.module.programs[this.program.index()].storage.end = this.module.static_len;
+            Ok(Storage::Static(offset))
         })
     }
 

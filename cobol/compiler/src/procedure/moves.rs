@@ -7,6 +7,7 @@ use zreplay_ir::{BaseId, Int, Op, Operand, Place};
 use super::Emitter;
 use super::build::{add, advanced, constant, load, multiply, subtract};
 use super::expression::Expr;
+use super::mutation::Part;
 use crate::declare::value_clause;
 use crate::diagnostic::{Parsed, Span};
 use crate::literal::{integer, is_zero};
@@ -197,6 +198,7 @@ impl Emitter<'_, '_> {
             targets.push(self.target()?);
         }
         if let Some(sign) = self.t.choose(&[(kw::UP, 1), (kw::DOWN, -1)]) {
+            self.note_word(Part::Opposable);
             self.t.expect(kw::BY)?;
             let by = multiply(self.integer_operand()?, constant(sign));
             let by = if targets.len() > 1 { self.hold(by, false) } else { by };
@@ -210,6 +212,7 @@ impl Emitter<'_, '_> {
         }
         self.t.expect(kw::TO)?;
         if let Some(truth) = self.t.choose(&[(kw::TRUE, true), (kw::FALSE, false)]) {
+            self.note_word(Part::Opposable);
             return targets
                 .into_iter()
                 .try_for_each(|target| self.set_condition(target, truth, span));

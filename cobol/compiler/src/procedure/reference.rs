@@ -6,6 +6,7 @@ use zreplay_ir::{Int, Length, Operand, Place, Step};
 use super::Emitter;
 use super::build::{self, add, advanced, constant, load, multiply, subtract, whole};
 use super::expression::Expr;
+use super::mutation::Part;
 use crate::diagnostic::{Parsed, Problem, Span};
 use crate::literal::literal;
 use crate::word::kw;
@@ -29,7 +30,9 @@ impl Emitter<'_, '_> {
 
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
         let environment = &self.scope.programs[self.program.index()].environment;
+        let start = self.t.position();
         if let Some(value) = literal(self.t, environment, self.scope.options)? {
+            self.note_part(start, Part::Literal);
             return Ok(value);
         }
         match self.t.peek() {
@@ -344,10 +347,12 @@ impl Emitter<'_, '_> {
         let Some(negative) = self.t.choose(&[(kw::PLUS, false), (kw::MINUS, true)]) else {
             return Ok(index);
         };
+        self.note_word(Part::Opposable);
         let offset = self
             .t
             .integer()
             .map_err(|_| span.error("only an integer can be added to an index name"))?;
+        self.note_word(Part::Literal);
         Ok(index.plus(Expr::Leaf(whole(constant(if negative {
             -i64::from(offset)
         } else {

@@ -143,9 +143,10 @@ impl Emitter<'_, '_> {
     pub(super) fn statements(&mut self) {
         let outer = self.statement;
         while let Some(parse) = parser(self.t) {
+            self.open_statement();
             let verb = self.t.next();
             self.begin_statement(verb.word.keyword().unwrap_or_default(), verb.span);
-            let start = self.module.code.len();
+            let (statement, start) = (self.statement, self.module.code.len());
             self.statement_depth += 1;
             let outcome = match self.statement_depth {
                 _ if verb.word == kw::SORT && self.peek_item().is_some() => self.sort_table(),
@@ -159,6 +160,7 @@ impl Emitter<'_, '_> {
             if self.module.code.len() == start {
                 self.emit(Op::Nothing);
             }
+            self.close_statement(statement);
         }
         self.statement = outer;
     }
@@ -225,12 +227,12 @@ impl Emitter<'_, '_> {
 
     fn exec(&mut self) -> Parsed<()> {
         let language = self.t.next();
-        let tokens = self.t.through(kw::END_EXEC)?;
+        let (mark, tokens) = (self.t.mark(), self.t.through(kw::END_EXEC)?);
         if tokens.is_empty() {
             return language.span.fail("this EXEC holds no command");
         }
         // The cursor is already at the next statement, so there is nothing to pass over after an error.
-        let after = std::mem::replace(self.t, Cursor::new(tokens, self.t.words));
+        let after = std::mem::replace(self.t, self.t.part(mark, tokens));
         let outcome = match language.word {
             kw::CICS => self.exec_cics(),
             kw::SQL => self.exec_sql(),

@@ -23,6 +23,8 @@ pub(super) struct RunUnit {
 
 pub(super) struct Loaded {
     pub executable: Arc<Executable>,
+    /// What its owner asked for, if `executable` is a mutant of that.
+    original: Option<Arc<Executable>>,
     storage: Area,
     /// Into the machine's addresses.
     pub addresses: Range<usize>,
@@ -89,12 +91,15 @@ impl Machine {
     #[inline]
     pub fn loaded_instance(&self, executable: &Arc<Executable>) -> Option<Instance> {
         let first = self.run_unit().instances;
-        let is_it = |loaded: &Loaded| Arc::ptr_eq(&loaded.executable, executable);
+        let is_it = |loaded: &Loaded| {
+            Arc::ptr_eq(loaded.original.as_ref().unwrap_or(&loaded.executable), executable)
+        };
         self.instances[first..].iter().position(is_it).map(|found| Instance((first + found) as u32))
     }
 
-    fn load(&mut self, executable: &Arc<Executable>) -> Option<Instance> {
+    fn load(&mut self, asked: &Arc<Executable>) -> Option<Instance> {
         self.settle();
+        let executable = asked.to_load();
         let module = executable.module();
         let mut defect = None;
         for base in &module.bases {
@@ -125,11 +130,12 @@ impl Machine {
         let (addresses, programs) = (first..self.addresses.len(), self.programs.len());
         self.programs.resize(programs + module.programs.len(), ProgramState::default());
         self.instances.push(Loaded {
-            executable: Arc::clone(executable),
+            original: (!Arc::ptr_eq(asked, &executable)).then(|| Arc::clone(asked)),
+            share: self.tallies.share(&executable),
+            executable,
             storage,
             addresses,
             programs,
-            share: self.tallies.share(executable),
             defect,
         });
         self.tell_fresh(storage);
