@@ -108,10 +108,10 @@ impl Engine {
                     return Err(self.program_check(abend, resident, None));
                 }
                 Stop::OutOfFuel => {
-                    let spot =
-                        Spot { unit: resident.unit, statement: self.pass.machine.statement() };
-                    self.check_deadline(Some(spot))?;
-                    self.limit_trial(spot)?;
+                    self.check_deadline(Some(Spot {
+                        unit: resident.unit,
+                        statement: self.pass.machine.statement(),
+                    }))?;
                     self.refuel();
                 }
             }

@@ -12,7 +12,6 @@ use crate::call::{ArgSource, Call, Resident};
 use crate::engine::Engine;
 use crate::exits::{Action, perform};
 use crate::pass::{Flow, Pass, part};
-use crate::programs::Spot;
 use crate::scenarios::Current;
 use crate::scenarios::answers::{end_of_data, into_item};
 use crate::scenarios::prepare::Entry;
@@ -21,10 +20,6 @@ use crate::subsystems::{self, Response, Sequence};
 
 /// A case that needs more would not make a test that anyone reads.
 const MOST_CALLS: usize = 1000;
-
-/// How often a run may use up its fuel. Under a witness every instruction burns some.
-const MOST_REFUELS: u32 = 20;
-const MOST_WITNESSED_REFUELS: u32 = 1;
 
 /// The fields of the EIB that depend on how the task was started.
 const SCENE: [&str; 6] = ["EIBTRNID", "EIBTRMID", "EIBCPOSN", "EIBCALEN", "EIBAID", "EIBTASKN"];
@@ -49,19 +44,6 @@ impl Opening {
 }
 
 impl Engine {
-    /// Ends a case that runs away, by a count and not by the clock, so that a search is repeatable.
-    pub fn limit_trial(&mut self, spot: Spot) -> Flow {
-        let Some(trial) = &mut self.scenarios.trial else { return Ok(()) };
-        trial.refuels += 1;
-        let most = if trial.witness.is_some() { MOST_WITNESSED_REFUELS } else { MOST_REFUELS };
-        if trial.refuels > most {
-            return Err(self
-                .pass
-                .halt("the program does not come to an end".to_owned(), Some(spot)));
-        }
-        Ok(())
-    }
-
     /// What the case stores in these, as writes to storage.
     fn writes(&self, when: When, openings: &[Opening]) -> Vec<(Area, Vec<u8>)> {
         let choice = self.scenarios.trial.as_ref().and_then(|trial| trial.case.choices.get(&when));

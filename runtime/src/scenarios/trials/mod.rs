@@ -53,7 +53,6 @@ pub(crate) struct Trial {
     is_detailed: bool,
     witness: Option<Rc<RefCell<dyn Witness>>>,
     run: Run,
-    refuels: u32,
     calls_by_site: FxHashMap<SiteId, u32>,
 }
 
