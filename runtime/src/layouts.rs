@@ -65,6 +65,8 @@ pub fn copybook_records(source: &Source, path: &Path) -> Result<Copybook, Diagno
         .map_err(|error| diagnostic(format!("{}: {error}", path.display())))?;
     let mut source = source.clone();
     source.copybooks.insert(0, path.into());
+    // The programs that copy it may ask for long numbers themselves, and nothing is computed here.
+    source.options.push_str(" ARITH(EXTEND)");
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut compiler = compiler_for(&source)?;
     let mut compile = |first: &str| {

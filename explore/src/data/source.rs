@@ -183,8 +183,14 @@ impl Field<'_> {
     /// With the value of `last`, which is given for a range.
     fn steps(&self, series: &Series, last: Option<&Literal>) -> Result<(Steps, i128), Problem> {
         let (first, last) = (&series.first, last.unwrap_or(&series.first));
-        let is_date = series.format.is_some()
-            || first.cell.text.parse::<Date>().is_ok() && first.cell.number.is_none();
+        let has_shape =
+            |format| DateFormat::new(format).is_ok_and(|it| it.has_shape_of(&first.cell.text));
+        let is_date = series.format.is_some() || has_shape("YYYY-MM-DD");
+        if !is_date
+            && ["DD/MM/YYYY", "DD.MM.YYYY", "DD-MM-YYYY", "YYYY/MM/DD"].into_iter().any(has_shape)
+        {
+            return Err((first.at, "write this date as YYYY-MM-DD, or give its FORMAT".into()));
+        }
         let (spelling, ends) = if is_date {
             let is_compact = is_number(self.kind()) || self.characters() < 10;
             let format = series.format.as_deref().unwrap_or(if is_compact {
