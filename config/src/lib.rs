@@ -119,7 +119,12 @@ impl Problems {
 impl Config {
     /// On failure, gives every error, in the order of their lines.
     pub fn load(path: &Path) -> Result<Self, Vec<Error>> {
-        read::config(&files::shorten(path))
+        read::config(&files::shorten(path), false)
+    }
+
+    /// The files that its other elements name need not exist yet.
+    pub fn load_sources(path: &Path) -> Result<Vec<Source>, Vec<Error>> {
+        read::config(&files::shorten(path), true).map(|config| config.sources)
     }
 
     pub fn is_stubbed(&self, module: &str) -> bool {

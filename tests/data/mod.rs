@@ -8,7 +8,8 @@ use crate::support::{Project, Run};
 
 /// Writes `out` from the copybook `R.cpy`, with `rules` in a file.
 fn data(project: Project, out: &str, records: usize, rules: &str) -> (Project, Run) {
-    let (project, records) = (project.file("r.rules", rules), records.to_string());
+    let (project, records) =
+        (project.file("r.rules", format!("{rules}\n*> The end.")), records.to_string());
     let run = project.zreplay(&[
         "data",
         "R.cpy",
@@ -95,11 +96,7 @@ fn a_data_set_loads_a_sequence_as_its_keys() {
             "COPY R.",
             "MOVE 'C150' TO K\nEXEC CICS READ FILE('F') INTO(R) RIDFLD(K) END-EXEC\nIF N = -49 DISPLAY 'FOUND' END-IF\nEXEC CICS RETURN END-EXEC.",
         );
-    // The configuration is in order only once the file is there.
-    let project =
-        project.file("r.dat", "").file("r.rules", "K SEQUENCE FROM 'C101'\nN SEQUENCE FROM 0 BY -1");
-    project
-        .zreplay(&["data", "R.cpy", "--records=99", "--out=r.dat", "--rules=r.rules", "--overwrite"])
-        .status(0);
+    let project = project.file("r.rules", "K SEQUENCE FROM 'C101'\nN SEQUENCE FROM 0 BY -1");
+    project.zreplay(&["data", "R.cpy", "--records=99", "--out=r.dat", "--rules=r.rules"]).status(0);
     project.zreplay(&["run", "P"]).status(0).says(["FOUND"]);
 }

@@ -79,7 +79,11 @@ fn accepts_all(run: Run) {
 #[test]
 fn every_field_is_valid_for_its_picture() {
     let project = checked(&[&CHARACTERS[..], &BINARY, &OF_ZOS].concat(), "r", "D");
-    accepts_all(project.edit("P.cbl", "       IDENT", "       CBL ARITH(EXTEND)\n       IDENT").zreplay(&["run", "P.cbl", "--dd", "D=r"]));
+    accepts_all(
+        project
+            .edit("P.cbl", "       IDENT", "       CBL ARITH(EXTEND)\n       IDENT")
+            .zreplay(&["run", "P.cbl", "--dd", "D=r"]),
+    );
 }
 
 #[test]

@@ -60,6 +60,7 @@ fn the_copybook_gives_the_defaults() {
         10 P1 PIC X.
         10 P2 PIC X.";
     let plain = lines(copybook, 300, "");
+    assert_eq!(lines("05 J PIC X(3) JUSTIFIED.\n88 IS-A VALUE 'A'.", 1, ""), ["A  "]);
     assert_eq!(seen(&plain, 0..1), "H|I|J|K");
     assert_eq!(seen(&plain, 1..2), "0|8|9");
     assert_eq!(seen(&plain, 2..5), "- T");
@@ -84,6 +85,14 @@ fn the_command_line_wins_over_the_file() {
         ])
         .status(0);
     assert_eq!(project.read("r.txt"), "FC\n");
+    let run = project.file("r.rules", "").zreplay(&[
+        "data",
+        "R.cpy",
+        "--records=1",
+        "--out=s.txt",
+        "--rules=r.rules",
+    ]);
+    run.could_not_start().says(["r.rules is empty"]);
 }
 
 #[test]
@@ -103,6 +112,7 @@ fn a_rule_that_cannot_hold_is_refused_at_its_line() {
         ("ACCT-ID FROM 5 TO 1", "the last value is before the first"),
         ("ACCT-ID FROM 5", "expected TO"),
         ("ACCT-ID SEQUENCE BY 0", "a step cannot be zero"),
+        ("DUE FROM 1 TO 1,000", "1,000 could be one number or two"),
         ("ACCT-ID 5", "expected IS, FROM, SEQUENCE or ANY"),
         ("DUE IS 1. DUE IS 2", "DUE has a rule already"),
         ("ACCOUNT IS 'A'. DUE IS 2", "DUE is never filled: ACCOUNT has a rule for all its bytes"),

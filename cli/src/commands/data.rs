@@ -46,7 +46,7 @@ pub struct Arguments {
 }
 
 pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
-    let mut source = config.read(false)?.sources.into_iter().next().unwrap_or_default();
+    let mut source = config.first_source()?;
     source.codepage = arguments.codepage.unwrap_or(source.codepage);
     let (Allocation { path: out, format, .. }, records) = (&arguments.out, arguments.records);
     if is_regular(out) && !arguments.overwrite {
@@ -55,8 +55,11 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     let mut rules = Vec::new();
     if let Some(path) = &arguments.rules {
         let text = zreplay_compiler::read_source(path);
-        rules
-            .push((path.clone(), text.map_err(|why| error(format!("{}: {why}", path.display())))?));
+        let text = text.map_err(|why| error(format!("{}: {why}", path.display())))?;
+        if text.trim().is_empty() {
+            return Err(error(format!("{} is empty", path.display())));
+        }
+        rules.push((path.clone(), text));
     }
     rules.push(("--rule".into(), arguments.rule.join("\n")));
     rules.push((

@@ -52,6 +52,15 @@ impl ConfigPath {
         Config::load(self.path()).map_err(|errors| errors.iter().map(Diagnostic::new).collect())
     }
 
+    /// The first `<source>`, for one who makes the files that other elements name.
+    pub fn first_source(&self) -> Result<zreplay_config::Source, Diagnostics> {
+        let is_there = self.0.is_some() || self.path().exists();
+        let sources = if is_there { Config::load_sources(self.path()) } else { Ok(Vec::new()) };
+        let sources =
+            sources.map_err(|errors| Vec::from_iter(errors.iter().map(Diagnostic::new)))?;
+        Ok(sources.into_iter().next().unwrap_or_default())
+    }
+
     /// With the name of the program that `argument` stands for: a configured one, or a source file.
     pub fn with_program(&self, argument: &str) -> Result<(Config, String), Diagnostics> {
         let path = Path::new(argument);

@@ -84,6 +84,7 @@ const RULES: &[Rule] = &[
 #[derive(Default)]
 struct Project {
     config: Config,
+    reads_only_sources: bool,
     errors: Vec<Error>,
     /// Each of these is keyed by the file's identity.
     included: HashSet<PathBuf>,
@@ -100,8 +101,8 @@ struct Reader<'a> {
     runner: Runner,
 }
 
-pub(crate) fn config(path: &Path) -> Result<Config, Vec<Error>> {
-    let mut project = Project::default();
+pub(crate) fn config(path: &Path, reads_only_sources: bool) -> Result<Config, Vec<Error>> {
+    let mut project = Project { reads_only_sources, ..Project::default() };
     project.config.path = path.into();
     project.included.insert(files::identity(path));
     project.read(path, None);
@@ -151,7 +152,9 @@ impl Reader<'_> {
             _ => {}
         }
         self.check_attributes(element, rule);
-        (rule.read)(self, element);
+        if !self.project.reads_only_sources || [ROOTS[0], "source"].contains(&rule.name) {
+            (rule.read)(self, element);
+        }
     }
 }
 

@@ -452,6 +452,10 @@ impl Field<'_> {
             _ => None,
         };
         let (cell, is_quoted) = match operand {
+            // A VALUE is never justified.
+            Operand::Text(bytes) if matches!(self.kind(), Kind::Text { justified: true, .. }) => {
+                (Cell::new(format!("{:1$}", self.codepage.decode(bytes), self.characters())), true)
+            }
             Operand::Text(bytes) => (Cell::new(self.codepage.decode(bytes)), true),
             Operand::National(bytes) => {
                 let units: Vec<_> =

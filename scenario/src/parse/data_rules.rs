@@ -149,7 +149,13 @@ fn is_at_name(t: &Cursor) -> bool {
 fn literal(t: &mut Cursor) -> Parsed<Literal> {
     const WHAT: &str = "a number, or a date or text in quotes";
     let (at, is_quoted) = (t.at, t.ahead(0).kind == LexemeKind::Text);
-    if is_at_name(t) {
+    let (this, next) = (t.ahead(0), t.ahead(1));
+    let pair = format!("{},{}", this.text, next.text);
+    if [this.kind, next.kind] == [LexemeKind::Number; 2] && t.script.line(this.line).contains(&pair)
+    {
+        let advice = "write a number with a decimal point and no separators, and a list with a blank after each comma";
+        Err((at, format!("{pair} could be one number or two; {advice}")))
+    } else if is_at_name(t) {
         t.expected(WHAT)
     } else {
         Ok(Literal { at, is_quoted, cell: t.literal(WHAT)? })
