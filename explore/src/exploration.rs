@@ -162,6 +162,6 @@ impl Exploration {
 }
 
 /// An abend that the program did not ask for, and that no failed call explains.
-fn is_program_check(code: &str) -> bool {
+pub(crate) fn is_program_check(code: &str) -> bool {
     code == "ASRA" || code.starts_with("S0C")
 }

@@ -10,9 +10,11 @@ mod generate;
 pub mod mutate;
 mod seeds;
 mod summary;
+mod symbolic;
 mod valid;
 
 pub use exploration::{Budget, Exploration, Kept, Step};
 pub use generate::{Generated, Options, generate};
 pub use seeds::Existing;
 pub use summary::{Crash, Summary, Unreached};
+pub use symbolic::{Path, Paths, Route, Solver};

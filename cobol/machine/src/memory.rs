@@ -29,7 +29,7 @@ pub struct Area {
 
 impl Area {
     #[inline(always)]
-    pub(crate) fn range(self) -> Range<usize> {
+    pub fn range(self) -> Range<usize> {
         self.address as usize..self.address as usize + self.len as usize
     }
 }

@@ -1,0 +1,42 @@
+//! Symbolic execution along concrete runs: turns a decision round, asks Z3 for inputs, and runs them to confirm it.
+//!
+//! A [`Trace`](trace::Trace) is one run's decisions as facts about its inputs. `aim` picks those that lead to new
+//! branches, and `paths` turns round every one. No answer of Z3's is believed until the machine has run it, and
+//! only `paths` calls anything infeasible.
+
+mod aim;
+mod evaluate;
+mod paths;
+mod query;
+mod shadow;
+mod term;
+mod trace;
+mod tracer;
+mod z3;
+
+use std::path::PathBuf;
+
+pub use paths::{Path, Paths, Route};
+use z3::Z3;
+
+/// Serves one exploration.
+pub struct Solver {
+    z3: Z3,
+    aims: aim::Aims,
+}
+
+impl Solver {
+    /// `None` if there is no working `z3` on PATH.
+    pub fn find() -> Option<Self> {
+        Self::with("z3".into())
+    }
+
+    pub fn with(program: PathBuf) -> Option<Self> {
+        Some(Self { z3: Z3::start(program)?, aims: aim::Aims::default() })
+    }
+
+    /// How many queries were skipped because Z3 died or hung. If any, another run may find other cases.
+    pub fn failures(&self) -> u32 {
+        self.z3.failures
+    }
+}

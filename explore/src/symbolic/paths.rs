@@ -1,0 +1,172 @@
+//! Every path through a program or a fragment, as a list of the written branches that it takes.
+//!
+//! Each decision of each run is turned round once, so the runs form the whole tree of decisions. A way on that no run
+//! took is infeasible, unless some run on the way to it was in doubt: a guess, a query with no answer, or a limit.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use zreplay_runtime::trials::{Case, End, Run};
+
+use super::Solver;
+use super::query::Query;
+use super::trace::{Role, Trace};
+use super::z3::Answer;
+use crate::Exploration;
+
+/// Runs that differ only in a subscript or a size error are one path, so there may be more runs than paths.
+const RUNS_PER_PATH: usize = 4;
+const QUERIES_PER_PATH: usize = 16;
+/// The ways off a path are listed for this many of its branches.
+const MOST_LISTED: usize = 200;
+
+/// Indexes into the module's branches, in the order taken.
+pub type Route = Vec<u32>;
+
+pub struct Path {
+    pub route: Route,
+    pub case: Case,
+    pub run: Run,
+}
+
+#[derive(Default)]
+pub struct Paths {
+    pub feasible: Vec<Path>,
+    /// Each ends with the branch that cannot follow those before it.
+    pub infeasible: Vec<Route>,
+    /// Those that were neither taken nor ruled out, each with why not, and the instruction that is to blame.
+    pub undecided: Vec<(Route, &'static str, u32)>,
+    /// Nothing was in doubt, so no inputs take any other path than the feasible ones.
+    pub is_complete: bool,
+}
+
+/// After each of these routes, some inputs may go a way that no run went.
+type Doubts = BTreeMap<Route, (&'static str, u32)>;
+
+impl Solver {
+    /// Stops at `limit` paths. It assumes only that numbers in the inputs are as a MOVE would store them.
+    pub fn paths(&mut self, exploration: &mut Exploration, limit: usize) -> Paths {
+        self.enumerate(exploration, limit, false)
+    }
+
+    /// If all paths can be found exactly, within `limit`, the branches that none takes are impossible.
+    pub fn prove(&mut self, exploration: &mut Exploration, limit: usize) {
+        self.enumerate(exploration, limit, true);
+    }
+
+    fn enumerate(&mut self, exploration: &mut Exploration, limit: usize, needs_all: bool) -> Paths {
+        let (mut found, mut doubts) = (BTreeMap::<Route, Path>::new(), Doubts::new());
+        let first = Trace::of(&mut exploration.trials, Case::default(), true);
+        let (mut waiting, mut runs, mut queries) = (VecDeque::from([(first, 0)]), 1, 0);
+        let page = exploration.module().options.codepage;
+        while let Some((trace, settled)) = waiting.pop_front() {
+            let mut doubt = |branches: usize, reason, instruction| {
+                doubts.entry(trace.branches[..branches].to_vec()).or_insert((reason, instruction));
+            };
+            if let Some(it) = trace.doubt {
+                doubt(it.branches, it.reason, it.instruction);
+            } else if !ends_as_expected(&trace) {
+                doubt(trace.branches.len(), "a run ends in an abend", trace.last_instruction);
+            }
+            if needs_all && trace.doubt.is_some() {
+                return Paths::default();
+            }
+            for (at, step) in trace.steps.iter().enumerate().skip(settled) {
+                let mut doubt = |reason| doubt(step.branches, reason, step.edge.instruction);
+                if trace.terms.is_constant(step.fact) {
+                    continue;
+                } else if found.len() + waiting.len() + 1 >= limit
+                    || runs >= limit * RUNS_PER_PATH
+                    || queries >= limit * QUERIES_PER_PATH
+                    || exploration.budget.is_late()
+                {
+                    doubt("there are more paths than the limit");
+                    break;
+                }
+                queries += 1;
+                let case = match Query::flipping(&trace, at, |_| true).solve(&mut self.z3, page) {
+                    Answer::Found(case) => case,
+                    Answer::Impossible => continue,
+                    Answer::Unknown => {
+                        doubt("Z3 gave no answer");
+                        continue;
+                    }
+                };
+                if step.edge.role == Role::Assumption {
+                    doubt("the solver follows this statement only for some inputs");
+                    continue;
+                }
+                runs += 1;
+                let next = Trace::of(&mut exploration.trials, case, true);
+                let expected =
+                    trace.steps[..at].iter().map(|it| it.edge).chain([step.edge.opposite()]);
+                if next.steps.iter().map(|it| it.edge).take(at + 1).eq(expected) {
+                    waiting.push_back((next, at + 1));
+                } else {
+                    doubt("a solution did not take the path that it was meant to");
+                }
+            }
+            exploration.offer(&trace.case, crate::Step::Solver);
+            let Trace { branches: route, case, run, .. } = trace;
+            let is_better = |old: &Path| {
+                !matches!(old.run.end, End::Returned) && matches!(run.end, End::Returned)
+            };
+            if found.get(&route).is_none_or(is_better) {
+                found.insert(route.clone(), Path { route, case, run });
+            }
+        }
+        conclude(exploration, found.into_values().collect(), &doubts)
+    }
+}
+
+/// An abend is expected where a guard has just failed, since the other side of that guard is followed too.
+fn ends_as_expected(trace: &Trace) -> bool {
+    let last = trace.steps.last().map(|step| step.edge);
+    let has_failed = last.is_some_and(|it| {
+        it.role == Role::Guard && !it.way && it.instruction == trace.last_instruction
+    });
+    match trace.run.end {
+        End::Returned => true,
+        End::Abend { .. } => has_failed,
+        End::Halted { .. } => false,
+    }
+}
+
+fn conclude(exploration: &mut Exploration, feasible: Vec<Path>, doubts: &Doubts) -> Paths {
+    let branches = &exploration.module().branches;
+    let mut decisions = BTreeMap::<_, Vec<u32>>::new();
+    let decision = |id: u32| (branches[id as usize].statement, branches[id as usize].decision);
+    (0..branches.len() as u32).for_each(|id| decisions.entry(decision(id)).or_default().push(id));
+    let mut paths = Paths { is_complete: doubts.is_empty(), ..Paths::default() };
+    // The routes are sorted, so those that share a start are neighbours.
+    let mut pending = vec![(&feasible[..], 0, None)];
+    while let Some((group, depth, doubt)) = pending.pop() {
+        let start = &group[0].route[..depth];
+        let doubt = doubt.or(doubts.get(start));
+        let longer = &group[usize::from(group[0].route.len() == depth)..];
+        let taken: BTreeSet<_> = longer.iter().map(|it| it.route[depth]).collect();
+        let offered: BTreeSet<_> =
+            taken.iter().flat_map(|&it| &decisions[&decision(it)]).copied().collect();
+        for &other in offered.difference(&taken) {
+            let route = [start, &[other]].concat();
+            match doubt {
+                None => paths.infeasible.push(route),
+                Some(&(reason, instruction)) => paths.undecided.push((route, reason, instruction)),
+            }
+        }
+        // Every turn of a long loop would otherwise be listed, each with a longer route than the last.
+        if depth < MOST_LISTED {
+            let next = longer.chunk_by(|a, b| a.route[depth] == b.route[depth]);
+            pending.extend(next.rev().map(|group| (group, depth + 1, doubt)));
+        }
+    }
+    if paths.is_complete {
+        let taken: BTreeSet<_> = feasible.iter().flat_map(|it| &it.route).collect();
+        for id in (0..branches.len() as u32).filter(|id| !taken.contains(id)) {
+            let proof = &mut exploration.proofs[id as usize];
+            proof.get_or_insert_with(|| {
+                "no inputs that are valid for their PICTURE lead here".into()
+            });
+        }
+    }
+    Paths { feasible, ..paths }
+}
