@@ -132,18 +132,34 @@ impl Exploration {
             || self.target.is_some() && self.is_complete()
     }
 
+    pub fn takes_open_branch(&self, run: &Run) -> bool {
+        run.counts.branches.iter().enumerate().any(|(id, &count)| count > 0 && self.is_open(id))
+    }
+
+    /// Whether [`Self::offer`] would keep a case that ran so, as a test or as a crash.
+    pub fn would_gain(&self, run: &Run) -> bool {
+        if let Some(at) = crash(run) {
+            return !self.crashes.contains_key(&at);
+        }
+        let (mut branches, mut statements) = (
+            run.counts.branches.iter().zip(&self.branches),
+            run.counts.statements.iter().zip(&self.statements),
+        );
+        is_sound(run)
+            && (branches.any(|(&count, first)| count > 0 && first.is_none())
+                || statements.any(|(&count, &has_run)| count > 0 && !has_run))
+    }
+
     /// Runs the case, and says whether it has joined the corpus.
     pub fn offer(&mut self, case: &Case, step: Step) -> (Run, bool) {
         self.runs += 1;
         let run = self.trials.run(case);
         let kept = |run: &Run| Kept { case: case.clone(), run: run.clone(), step };
-        match &run.end {
-            End::Halted { .. } => return (run, false),
-            End::Abend { code, location: Some(at), .. } if is_program_check(code) => {
-                self.crashes.entry((at.path.clone(), at.line)).or_insert_with(|| kept(&run));
-                return (run, false);
-            }
-            End::Abend { .. } | End::Returned => {}
+        if let Some(at) = crash(&run) {
+            self.crashes.entry(at).or_insert_with(|| kept(&run));
+        }
+        if !is_sound(&run) {
+            return (run, false);
         }
         let mut is_new = false;
         for (first, _) in self.branches.iter_mut().zip(&run.counts.branches).filter(|it| *it.1 > 0)
@@ -158,6 +174,21 @@ impl Exploration {
         }
         self.corpus.extend(is_new.then(|| kept(&run)));
         (run, is_new)
+    }
+}
+
+/// Whether it can be written as a test that passes.
+pub(crate) fn is_sound(run: &Run) -> bool {
+    !matches!(run.end, End::Halted { .. }) && crash(run).is_none()
+}
+
+/// The file and line of the program check that it ended in.
+fn crash(run: &Run) -> Option<(String, u32)> {
+    match &run.end {
+        End::Abend { code, location: Some(at), .. } if is_program_check(code) => {
+            Some((at.path.clone(), at.line))
+        }
+        _ => None,
     }
 }
 

@@ -74,6 +74,15 @@ impl Faults {
         all.filter(|response| *response != made.response).collect()
     }
 
+    /// Whether Db2 can give the statement a code that the program looks for, though the table may not list it.
+    pub fn is_sqlcode(&self, made: &Made, code: i128) -> bool {
+        let word = code.to_string();
+        let is_listed = |command: &zreplay_calls::Command| command.failures.contains(&&*word);
+        // A code that the table gives to other statements alone is theirs.
+        let is_particular = Subsystem::Db2.commands().iter().any(|it| is_listed(it));
+        (-30_999..=-7).contains(&code) && !is_particular || is_listed(made.command)
+    }
+
     fn can_give(&self, made: &Made, site: &CallSite, word: &str) -> bool {
         match (made.command.subsystem, &site.detail) {
             (_, Detail::File { file, .. }) => {

@@ -10,8 +10,13 @@ use zreplay_runtime::{Diagnostics, with_deep_stack};
 
 use crate::exploration::{Budget, Exploration, Step};
 use crate::faults::Faults;
+use crate::search::Search;
 use crate::seeds;
 use crate::summary::Summary;
+
+/// The search gives up after so many runs in a row that add nothing, and more in a larger program.
+const PATIENCE: u64 = 1500;
+const PATIENCE_A_BRANCH: u64 = 15;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -94,8 +99,12 @@ fn explore(exploration: &mut Exploration, options: &Options) {
     let mut starts: Vec<_> =
         exploration.corpus.iter().map(|it| (it.case.clone(), it.run.clone())).collect();
     starts.push((Case::default(), exploration.offer(&Case::default(), Step::Seeds).0));
-    if options.last_step >= Step::Faults {
-        let mut faults = Faults::new(exploration.module());
-        starts.iter().for_each(|(case, run)| faults.inject(exploration, case, run, Step::Faults));
+    let mut faults = Faults::new(exploration.module());
+    starts.iter().for_each(|(case, run)| faults.inject(exploration, case, run, Step::Faults));
+    if options.last_step < Step::Search {
+        return;
     }
+    let mut search = Search::new(exploration, faults, options.seed);
+    let patience = PATIENCE + PATIENCE_A_BRANCH * exploration.branches.len() as u64;
+    search.run(exploration, patience);
 }

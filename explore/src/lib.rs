@@ -8,10 +8,12 @@ mod exploration;
 mod faults;
 mod generate;
 pub mod mutate;
+mod search;
 mod seeds;
 mod summary;
 mod symbolic;
 mod valid;
+mod values;
 
 pub use exploration::{Budget, Exploration, Kept, Step};
 pub use generate::{Generated, Options, generate};

@@ -125,7 +125,8 @@ impl Engine {
             None if is_wanted => Answerer::Case,
             None => Answerer::Default,
         };
-        let has_ended = is_past_the_rows && subsystems::sequence(call) == Sequence::Follows;
+        let reads_on = subsystems::sequence(call) == Sequence::Follows;
+        let has_ended = is_past_the_rows && reads_on;
         let response = match choice {
             _ if answerer != Answerer::Case => None,
             Some(choice) => choice.response.clone(),
@@ -145,6 +146,7 @@ impl Engine {
             command,
             resource,
             answerer,
+            reads_on,
             response,
             openings: Vec::new(),
             inputs,

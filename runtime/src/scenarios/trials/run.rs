@@ -43,6 +43,8 @@ pub struct Made {
     pub command: &'static Command,
     pub resource: CompactString,
     pub answerer: Answerer,
+    /// It takes the next row, so [`Case::rows`](super::Case::rows) applies to its site.
+    pub reads_on: bool,
     /// `None` for success.
     pub response: Option<Response>,
     /// Empty unless the case answered it, and with a response that gives data.
