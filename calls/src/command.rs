@@ -42,6 +42,19 @@ impl Subsystem {
         }
     }
 
+    /// How a scenario's clause starts to name its calls. DISPLAY and ACCEPT go by their verbs alone.
+    pub fn clause_word(self) -> &'static str {
+        match self {
+            Self::Cics => "CICS",
+            Self::Db2 => "SQL",
+            Self::Ims => "DLI",
+            Self::Mq => "MQ",
+            Self::Qsam | Self::Vsam => "FILE",
+            Self::Program => "CALL",
+            Self::System => "",
+        }
+    }
+
     pub fn commands(self) -> &'static [&'static Command] {
         match self {
             Self::Cics => cics::COMMANDS,

@@ -41,6 +41,12 @@ impl Names {
         self.facts.get(item.0 as usize)?.value.as_ref()
     }
 
+    /// Each condition name with its item, and the value that SET … TO TRUE stores.
+    pub fn conditions(&self) -> impl Iterator<Item = (&str, ItemId, &zreplay_ir::Operand)> {
+        let conditions = self.conditions.iter();
+        conditions.filter_map(|(name, it)| Some((&**name, it.item, &it.values.first()?.0)))
+    }
+
     /// Whether the module has an item or a condition of this name.
     pub fn has(&self, module: &Module, name: &str) -> bool {
         module.layout.items.iter().any(|item| item.name.as_deref() == Some(name))

@@ -47,6 +47,17 @@ fn parse(reference: &str) -> Option<(Vec<&str>, Vec<i64>)> {
 }
 
 impl Layout {
+    /// With no subscripts, and no more qualifiers than tell it from the other `items`. `None` if no name does.
+    pub fn shortest_name(&self, items: Range<u32>, item: ItemId) -> Option<String> {
+        let subscripts = format!("({})", vec!["1"; self.tables_of(item).len()].join(", "));
+        let own = self[item].name.as_deref()?;
+        let groups = self.ancestry(item).skip(1).filter_map(|it| self[it].name.as_deref());
+        let names = [own.to_owned()].into_iter().chain(groups.map(|it| format!("{own} OF {it}")));
+        names.chain([self.qualified_name(item)]).find(|name| {
+            self.find(items.clone(), &(name.clone() + &subscripts)).is_ok_and(|it| it.item == item)
+        })
+    }
+
     /// Looks among the items whose ids are in `items`.
     pub fn find(&self, items: Range<u32>, reference: &str) -> Result<Found, FindError> {
         let (names, subscripts) =

@@ -219,7 +219,7 @@ impl Engine {
         if let Some(responder) = &mut self.responder {
             self.deadline += responder.attend().map_err(|error| self.pass.halt(error, spot))?;
         }
-        if self.scenarios.trial.is_some() || self.runs_away() {
+        if self.scenarios.trial.is_some() || self.scenarios.is_rehearsing || self.runs_away() {
             // By count and not by the clock, so that a search can be repeated.
             return Err(self.pass.halt("the program does not come to an end".into(), spot));
         } else if Instant::now() < self.deadline {

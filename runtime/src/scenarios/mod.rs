@@ -54,6 +54,8 @@ pub struct Scenarios {
     /// The running test's.
     region: Option<Tasks>,
     pub(crate) trial: Option<Box<trials::Trial>>,
+    /// Text that spells cases is running, and may take no longer than they do.
+    pub(crate) is_rehearsing: bool,
 }
 
 /// The step that is running.

@@ -64,15 +64,11 @@ impl<'a> Listing<'a> {
     pub fn reference(&self, item: ItemId) -> Option<String> {
         let layout = &self.module.layout;
         let owner = self.module.programs.iter().find(|it| it.items.contains(&item.0))?;
-        let subscripts = match layout.tables_of(item).len() {
-            0 => String::new(),
-            count => format!("({})", vec!["1"; count].join(", ")),
-        };
-        let own = layout[item].name.as_deref()?;
-        let groups = || layout.ancestry(item).skip(1).filter_map(|it| layout[it].name.as_deref());
-        let names = [own.to_owned()].into_iter().chain(groups().map(|it| format!("{own} OF {it}")));
-        let mut references = names.chain([layout.qualified_name(item)]).map(|it| it + &subscripts);
-        references.find(|it| layout.find(owner.items.clone(), it).is_ok_and(|it| it.item == item))
+        let name = layout.shortest_name(owner.items.clone(), item)?;
+        Some(match layout.tables_of(item).len() {
+            0 => name,
+            count => format!("{name}({})", vec!["1"; count].join(", ")),
+        })
     }
 
     pub fn name(&self, item: ItemId) -> String {
@@ -137,17 +133,13 @@ impl<'a> Listing<'a> {
         let resource = site.known_resource(self.module).filter(|it| !it.is_empty());
         let resource = resource.map(|it| format!("\"{}\"", it.replace('"', "\"\"")));
         let family = match site.command.subsystem {
-            Subsystem::Cics => "CICS",
-            Subsystem::Db2 => "SQL",
-            Subsystem::Ims => "DLI",
-            Subsystem::Mq => "MQ",
-            Subsystem::Qsam | Subsystem::Vsam => "FILE",
             Subsystem::System => return site.command.verb.into(),
             Subsystem::Program if is_dli_call(site) => return "DLI".into(),
             Subsystem::Program if mq_command(site).is_some() => {
                 return format!("MQ {}", site.resource);
             }
             Subsystem::Program => return resource.map_or("CALL".into(), |it| format!("CALL {it}")),
+            subsystem => subsystem.clause_word(),
         };
         let on = resource.map(|it| format!(" ON {it}")).unwrap_or_default();
         match site.command.verb {

@@ -133,10 +133,15 @@ impl Engine {
             None => end_of_data(call).filter(|_| has_ended),
         };
         let sent = call.inputs().filter(|_| trial.is_detailed).map(|arg| {
-            let item = arg.item().and_then(|item| Opening::new(&self.pass, caller, item, arg.area));
+            let item = arg
+                .item()
+                .filter(|_| !matches!(arg.source, ArgSource::Written(Passing::Content { .. })));
+            let item = item.and_then(|item| Opening::new(&self.pass, caller, item, arg.area));
             Sent {
                 key: arg.key,
                 item: item.map(|it| (it.item, it.offset)),
+                address: arg.area.address,
+                kind: call.kind_of(arg),
                 bytes: self.pass.bytes(arg.area).into(),
             }
         });
@@ -151,6 +156,10 @@ impl Engine {
             openings: Vec::new(),
             inputs,
         });
+        if let Some((witness, made)) = trial.witness.as_ref().zip(trial.run.calls.last()) {
+            self.pass.machine.settle();
+            witness.borrow_mut().calling(self.pass.machine.view(), made);
+        }
         if answerer == Answerer::Case {
             (call.response, call.answered_by_exit) =
                 (Some(Response::success(call.subsystem())), true);

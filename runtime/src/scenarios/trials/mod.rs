@@ -6,6 +6,7 @@
 mod case;
 mod give;
 mod listen;
+mod rehearse;
 mod run;
 mod tested;
 
@@ -24,6 +25,7 @@ use zreplay_scenario::File;
 pub use case::{Case, Choice, Store, When};
 pub(crate) use listen::{Heard, Listener, Whom};
 pub use listen::{HeardRun, Reached};
+pub use rehearse::Rehearsed;
 pub use run::{Answerer, End, Made, Opening, Run, Sent};
 pub use tested::Tested;
 
@@ -38,12 +40,22 @@ const THE_TEST: Iteration = Iteration { file: 0, test: 0, number: 0 };
 pub struct Trials {
     engine: Engine,
     subject: Target,
+    path: std::path::PathBuf,
+    set_up: String,
 }
 
 /// Watches a run instruction by instruction.
 pub trait Witness: Observer {
     /// From now on, the openings' bytes are the case's to choose. Later writes are heard as any others.
     fn opened(&mut self, view: View<'_>, when: When, openings: &[Opening]);
+
+    /// If so, the run is a detailed one.
+    fn hears_inputs(&self) -> bool {
+        false
+    }
+
+    /// The call is about to be answered.
+    fn calling(&mut self, _view: View<'_>, _made: &Made) {}
 }
 
 /// The case that is running.
@@ -64,18 +76,19 @@ impl Trials {
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::new(Project { config, exits }, options, beacon)?;
         engine.programs.start_counting();
-        let mut file = File::free_form(path, text).map_err(diagnostics)?;
+        let mut file = File::free_form(path, text.clone()).map_err(diagnostics)?;
         if let Some(errors) = file.errors.take() {
             return Err(diagnostics(errors));
         } else if !matches!(&file.tests[..], [test] if test.steps.len() == 1 && test.skip.is_none())
         {
             return Err(diagnostic(format!("{}: give one test of one screen", path.display())));
         }
+        let set_up = rehearse::as_set_up(&text, file.script.lexeme(file.tests[0].at).line);
         engine.prepare_file(THE_TEST.file, file, &[THE_TEST.test])?;
         let subject = engine.scenarios.tests[&(THE_TEST.file, THE_TEST.test)].1[0].subject;
         engine.programs.runs_only_the_subject = true;
         engine.chain.begin_test("", None);
-        Ok(Self { engine, subject })
+        Ok(Self { engine, subject, path: path.into(), set_up })
     }
 
     /// The program under test as it runs, with a fragment's marks if it has any.
@@ -98,8 +111,9 @@ impl Trials {
 
     pub fn run_before(&mut self, witness: Rc<RefCell<dyn Witness>>, case: &Case) -> Run {
         self.engine.pass.machine.observe(Some(witness.clone()));
+        let (case, is_detailed) = (case.clone(), witness.borrow().hears_inputs());
         let run =
-            self.try_case(Trial { case: case.clone(), witness: Some(witness), ..Trial::default() });
+            self.try_case(Trial { case, is_detailed, witness: Some(witness), ..Trial::default() });
         self.engine.pass.machine.observe(None);
         run
     }

@@ -67,8 +67,10 @@ pub enum Answerer {
 #[derive(Clone, Debug)]
 pub struct Sent {
     pub key: ArgKey,
-    /// With the argument's offset in that item's record.
+    /// With the argument's offset in that item's record. `None` for a literal or a copy.
     pub item: Option<(ItemId, u32)>,
+    pub address: u32,
+    pub kind: zreplay_data::Kind,
     pub bytes: Vec<u8>,
 }
 
