@@ -56,7 +56,7 @@ impl Default for Options {
 }
 
 pub struct Generated {
-    /// The scenario file.
+    /// The scenario file. Empty if there is no test to write.
     pub text: String,
     pub summary: Summary,
 }
@@ -78,8 +78,10 @@ pub fn generate(
         let deadline = started.checked_add(options.time_limit.mul_f32(0.8));
         exploration.budget = Budget { runs: options.runs, deadline };
         explore(&mut exploration, options);
-        let summary = Summary { existing, ..Summary::of(&exploration) };
-        Ok(Generated { text: String::new(), summary })
+        let ran_out_of_time = exploration.budget.is_late();
+        let written = crate::write::write(&mut exploration, options.paths);
+        let summary = Summary { existing, ran_out_of_time, ..Summary::of(&exploration, &written) };
+        Ok(Generated { text: written.text, summary })
     })?
 }
 

@@ -14,6 +14,7 @@ mod summary;
 mod symbolic;
 mod valid;
 mod values;
+mod write;
 
 pub use exploration::{Budget, Exploration, Kept, Step};
 pub use generate::{Generated, Options, generate};

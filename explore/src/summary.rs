@@ -8,6 +8,7 @@ use zreplay_events::Location;
 use zreplay_runtime::trials::End;
 
 use crate::exploration::{Exploration, Step};
+use crate::write::Written;
 
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -22,6 +23,11 @@ pub struct Summary {
     pub crashes: Vec<Crash>,
     /// Why no case could be judged, if none could.
     pub obstacle: Option<(String, Option<Location>)>,
+    /// How many were written, findings apart.
+    pub tests: usize,
+    /// The tests that did not do what their cases did, each with its first fault.
+    pub mended: Vec<String>,
+    pub dropped: Vec<String>,
     pub runs: u64,
     pub ran_out_of_time: bool,
     pub lacks_solver: bool,
@@ -46,12 +52,14 @@ pub struct Crash {
 }
 
 impl Summary {
-    pub(crate) fn of(exploration: &Exploration) -> Self {
+    pub(crate) fn of(exploration: &Exploration, written: &Written) -> Self {
         let module = exploration.module();
         let survey = Survey::of(module);
         let mut summary = Self {
             runs: exploration.runs,
-            ran_out_of_time: exploration.budget.is_late(),
+            tests: written.tests,
+            mended: written.mended.clone(),
+            dropped: written.dropped.clone(),
             ..Self::default()
         };
         for (id, branch) in module.branches.iter().enumerate().filter(|it| exploration.wanted[it.0])
@@ -60,7 +68,9 @@ impl Summary {
             if exploration.tested.branches[id] {
                 summary.tested += 1;
                 continue;
-            } else if let Some(first) = exploration.branches[id] {
+            } else if let Some(first) = exploration.branches[id]
+                && written.reached.branches.get(id) == Some(&true)
+            {
                 *summary.reached.entry(exploration.corpus[first].step).or_default() += 1;
                 continue;
             }
@@ -77,8 +87,9 @@ impl Summary {
         summary.unreached.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         for ((path, line), kept) in &exploration.crashes {
             if let End::Abend { code, reason, .. } = &kept.run.end {
+                let inputs = written.crash_inputs[&(path.clone(), *line)].clone();
                 let (path, code, reason) = (path.clone(), code.to_string(), reason.clone());
-                summary.crashes.push(Crash { path, line: *line, code, reason, inputs: Vec::new() });
+                summary.crashes.push(Crash { path, line: *line, code, reason, inputs });
             }
         }
         summary

@@ -37,6 +37,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use baselines::{Waiting, accept_reviews, is_under_ci};
+pub use call::title as call_title;
 pub use check::{Checked, check, compile_program, with_deep_stack};
 pub use coverage::CoverageDetail;
 pub use engine::{A_CENTURY, Application, Launch, Outcome, TaskRunner, TaskStart, run_live};

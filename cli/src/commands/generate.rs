@@ -132,7 +132,10 @@ struct Job {
 impl Job {
     fn run(&self, config: &ConfigPath, options: &Options) -> Result<Summary, Diagnostics> {
         let generated = generate(config.with_program(&self.argument)?.0, &self.name, options)?;
-        ReportFile::prepare(&self.out)?.write(|out| out.write_all(generated.text.as_bytes()))?;
+        if !generated.text.is_empty() {
+            ReportFile::prepare(&self.out)?
+                .write(|out| out.write_all(generated.text.as_bytes()))?;
+        }
         Ok(generated.summary)
     }
 }
@@ -197,7 +200,11 @@ fn print(job: &Job, summary: &Summary) -> io::Result<()> {
         (summary.tested + summary.reached.values().sum::<usize>(), summary.branches);
     let share = percentage(Reached { reached: reached as _, of: of as _ });
     let (name, path) = (&job.name, job.out.display());
-    writeln!(out, "{name}: {reached} of {of} branches ({share}), in {path}")?;
+    let written = match summary.tests {
+        0 if summary.crashes.is_empty() => "no test to write".into(),
+        tests => format!("{} in {path}", counted(tests as u64, "test")),
+    };
+    writeln!(out, "{name}: {reached} of {of} branches ({share}), {written}")?;
     let steps = summary.reached.iter().map(|(step, count)| match step {
         Step::Seeds => format!("{count} to start with"),
         Step::Faults => format!("{count} by faults"),
@@ -210,6 +217,8 @@ fn print(job: &Job, summary: &Summary) -> io::Result<()> {
     if summary.ran_out_of_time {
         writeln!(out, "  the time ran out, so the same seed may give another file")?;
     }
+    summary.mended.iter().try_for_each(|test| writeln!(out, "  mended       {test}"))?;
+    summary.dropped.iter().try_for_each(|test| writeln!(out, "  dropped      {test}"))?;
     for crash in &summary.crashes {
         let (path, line) = (&crash.path, crash.line);
         writeln!(out, "  finding      {path}:{line}  abend {}: {}", crash.code, crash.reason)?;
