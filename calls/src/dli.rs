@@ -127,7 +127,7 @@ commands! { Ims;
     OPEN = "OPEN" "OPEN" default (PUT) fails ["AI"];
     CLSE = "CLSE" "CLSE" default (PUT);
     /// Schedules a PSB under CICS. EXEC DLI calls it SCHD.
-    SCHD = "SCHD" "PCB" default (PARAMETERS);
+    SCHD = "SCHD" "PCB" default (PARAMETERS) fails ["TA" "TC" "TE"];
     TERM = "TERM" "TERM" default (PUT);
     /// A call whose function is only known from its FUNCTION argument, or is one that no row has.
     CBLTDLI = "CBLTDLI" "" answer (PARAMETERS);

@@ -104,11 +104,11 @@ impl Faults {
     }
 }
 
-/// How a task abends within a call: a deadlock in Db2 or on a file, or a program check in the program linked to.
+/// How a task abends within a call: a deadlock in Db2 or on a file, or a runaway in the program linked to.
 fn abends(made: &Made) -> &'static [&'static str] {
     match made.command.subsystem {
         Subsystem::Db2 => &["AD2Z"],
-        Subsystem::Cics if made.command == &cics::LINK => &["ASRA"],
+        Subsystem::Cics if made.command == &cics::LINK => &["AICA"],
         Subsystem::Cics if made.command.parameter("FILE").is_some() => &["AFCF"],
         _ => &[],
     }

@@ -8,6 +8,7 @@ mod exploration;
 mod faults;
 mod generate;
 pub mod mutate;
+mod proofs;
 mod search;
 mod seeds;
 mod summary;

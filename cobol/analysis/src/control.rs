@@ -4,6 +4,7 @@
 //! instruction is followed in a few *contexts*, each naming the end that the innermost PERFORM has armed. Where that
 //! is not known, an end both falls through and returns, so whatever is left over cannot be reached.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use zreplay_calls::{ArgKey, cics};
 use zreplay_ir::{CallSite, Condition, Detail, Int, Module, Op, ParagraphId};
@@ -23,6 +24,8 @@ pub struct Control {
     contexts: Vec<SmallVec<[Context; 2]>>,
     ends: Vec<End>,
     ignores_conditions: bool,
+    /// Whether the branch at an index jumps, where that is known.
+    jumps: FxHashMap<usize, bool>,
 }
 
 /// The end of a paragraph.
@@ -46,7 +49,13 @@ pub(crate) struct End {
 
 impl Control {
     pub fn of(module: &Module) -> Self {
+        Self::given(module, FxHashMap::default())
+    }
+
+    /// Given that the branches at these indexes of the code always jump, or never do.
+    pub fn given(module: &Module, jumps: FxHashMap<usize, bool>) -> Self {
         let control = Control {
+            jumps,
             contexts: vec![SmallVec::new(); module.code.len()],
             ends: vec![End::default(); module.paragraphs.len()],
             ignores_conditions: module.sites.iter().any(|it| *it.command == cics::IGNORE_CONDITION),
@@ -79,6 +88,9 @@ impl Control {
         let (jumps, goes_on) = match op {
             Op::Branch { condition: Condition::Constant(value), when, .. } => {
                 (value == when, value != when)
+            }
+            Op::Branch { .. } if self.jumps.contains_key(&at) => {
+                (self.jumps[&at], !self.jumps[&at])
             }
             // An altered GO TO, whose selector is the compiler's own, always has a target.
             Op::Switch { selector: Int::Load(place), .. } => (true, place.item.is_some()),

@@ -73,6 +73,7 @@ impl Memory {
     pub fn reset(&mut self, fill: u8) {
         self.bytes.truncate((LOW_STORAGE + HEADROOM) as usize);
         self.bytes[LOW_STORAGE as usize..].fill(fill);
+        crate::control_blocks::forget_files(&mut self.bytes);
         (self.fill, self.top) = (fill, LOW_STORAGE);
         self.small.iter_mut().for_each(Vec::clear);
         self.holes.clear();

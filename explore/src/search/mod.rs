@@ -23,6 +23,7 @@ use crate::exploration::{Exploration, Step, is_sound};
 use crate::faults::Faults;
 use crate::values::{Slot, Values};
 use needs::Need;
+use steer::Change;
 use trace::{Trace, Tracer};
 
 /// Random variations in each round.
@@ -62,6 +63,9 @@ pub(crate) struct Search {
     /// The inputs that conditions have been seen to read.
     compared: Vec<Slot>,
     is_compared: FxHashSet<(When, u32, u32, u32)>,
+    /// The texts for UNSTRING, and the HANDLE AID commands, that have been tried.
+    split: FxHashSet<(u32, u32)>,
+    pressed: FxHashSet<When>,
 }
 
 impl Search {
@@ -85,6 +89,8 @@ impl Search {
             branches,
             compared: Vec::new(),
             is_compared: FxHashSet::default(),
+            split: FxHashSet::default(),
+            pressed: FxHashSet::default(),
         };
         let empty = search.trace(exploration, Case::default());
         search.keep(&empty.case, &empty.run);
@@ -167,9 +173,21 @@ impl Search {
         }
         let filled = self.filled(&traced.case, &traced.run);
         if filled != traced.case {
-            self.trace(exploration, filled);
+            let filled = self.trace(exploration, filled);
+            // Its lengths may bring an UNSTRING to life, though no decision changes.
+            if filled.trace.texts.iter().any(|text| !self.split.contains(&text.0))
+                && traced.trace.texts.is_empty()
+            {
+                self.keep(&filled.case, &filled.run);
+            }
         }
         self.press_keys(exploration, &traced);
+        for (split, need) in &traced.trace.texts {
+            let mut change = Change::of(&traced.case);
+            if self.split.insert(*split) && self.meet(&traced, 0, need, &mut change) {
+                self.trace(exploration, change.case);
+            }
+        }
         for (index, decision) in traced.trace.decisions.iter().enumerate() {
             let (Some(need), other) = (&decision.need, decision.outcome ^ 1) else { continue };
             if decision.repeat > 2 || self.turns.contains(&(decision.point, other, true)) {
@@ -191,7 +209,7 @@ impl Search {
         let key = from.run.start.iter().find(|opening| layout.name(opening.item) == "EIBAID");
         let handler = from.run.calls.iter().find(|made| made.command == &cics::HANDLE_AID);
         if let Some((key, handler)) = key.zip(handler)
-            && self.is_compared.insert((handler.when, 0, 0, 0))
+            && self.pressed.insert(handler.when)
         {
             for aid in cics::AIDS {
                 let mut case = from.case.clone();

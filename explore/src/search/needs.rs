@@ -5,12 +5,13 @@ use std::cmp::Ordering;
 use zreplay_data::{Decimal, Kind, Numeric, ebcdic, moves, read_number, write_number};
 use zreplay_ir::{
     Class, Condition, Float, FloatFunction, Int, IntFunction, IntOp, Operand, Place, Relation,
-    Usage,
+    Split, Usage,
 };
 use zreplay_machine::{Area, View};
 use zreplay_runtime::trials::{Store, When};
 
 use super::origins::{Input, Origin, Origins, text_place};
+use crate::proofs::holds;
 use crate::values::Slot;
 
 /// Of a long list of values that would each do, only so many are looked at.
@@ -51,17 +52,9 @@ fn any(mut needs: Vec<Need>) -> Option<Need> {
 
 /// The orderings of the left side against the right that make a relation `wanted`.
 fn orderings(relation: Relation, wanted: bool) -> impl Iterator<Item = Ordering> {
-    [Ordering::Equal, Ordering::Greater, Ordering::Less].into_iter().filter(move |it| {
-        wanted
-            == match relation {
-                Relation::Equal => it.is_eq(),
-                Relation::NotEqual => it.is_ne(),
-                Relation::Less => it.is_lt(),
-                Relation::LessOrEqual => it.is_le(),
-                Relation::Greater => it.is_gt(),
-                Relation::GreaterOrEqual => it.is_ge(),
-            }
-    })
+    [Ordering::Equal, Ordering::Greater, Ordering::Less]
+        .into_iter()
+        .filter(move |&it| holds(relation, it) == wanted)
 }
 
 /// The machine as it is about to decide.
@@ -152,6 +145,20 @@ impl<'a> Moment<'a> {
             self.change(place, &mut needs);
         }
         any(needs)
+    }
+
+    /// A source in which each target finds digits enough to fill it, with the source's length.
+    pub fn joined(&self, split: &'a Split) -> Option<(u32, Need)> {
+        let (_, area) = text_place(self.view, &split.source)?;
+        let (delimiter, mut text) = (self.view.raw(&split.delimiters.last()?.text)?, Vec::new());
+        for target in &split.targets {
+            let zeros = self.view.locate(&target.into)?.len.saturating_sub(1).min(area.len / 4);
+            text.extend(std::iter::repeat_n(ebcdic::ZERO, zeros as usize).chain([DIGIT_ONE]));
+            text.extend(&*delimiter);
+        }
+        text.truncate(text.len().saturating_sub(delimiter.len()));
+        text.resize(area.len as usize, ebcdic::BLANK);
+        Some((area.len, self.stores(area, &text)?))
     }
 
     fn change_all(&self, condition: &Condition, needs: &mut Vec<Need>) {

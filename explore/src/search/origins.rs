@@ -209,7 +209,8 @@ impl Origins {
             let delimiter = delimiter.as_ref().and_then(|it| view.raw(it));
             let len = delimiter.and_then(|it| find(&text, &it)).unwrap_or(text.len());
             let own = text_place(view, source).map_or(&[][..], |(_, area)| self.of(area));
-            origins.extend(own.iter().copied().chain(std::iter::repeat(literal)).take(len));
+            let own = own.iter().map(|&it| if matches!(it, Origin::Set(_)) { literal } else { it });
+            origins.extend(own.chain(std::iter::repeat(literal)).take(len));
         }
         Some(origins)
     }

@@ -3,7 +3,7 @@
 //! A decision on a flag is passed back to the decision that set the flag, or that would have. Done again and again, that
 //! mends a screen one field at a time.
 
-use zreplay_calls::{Subsystem, cics, system};
+use zreplay_calls::{Subsystem, cics};
 use zreplay_runtime::Response;
 use zreplay_runtime::trials::{Answerer, Case, Made, Store, When};
 
@@ -34,6 +34,14 @@ fn weight(need: &Need) -> u32 {
         Need::Change(_) | Need::Answer { code: None, .. } => 2,
         Need::Stores(_) | Need::Answer { .. } | Need::Flag { .. } => 6,
         Need::All(needs) | Need::Any(needs) => needs.iter().map(weight).max().unwrap_or(1),
+    }
+}
+
+fn is_about(need: &Need, flag: u32) -> bool {
+    match need {
+        Need::Flag { address, .. } => *address == flag,
+        Need::All(needs) | Need::Any(needs) => needs.iter().all(|need| is_about(need, flag)),
+        _ => false,
     }
 }
 
@@ -76,7 +84,21 @@ impl Search {
             Need::Change(slot) => (0..8).any(|_| self.change_slot(&mut change.case, slot)),
             Need::Answer { call, code } => {
                 let when = from.trace.calls[*call as usize];
-                let made = from.run.calls.iter().find(|made| made.when == when);
+                let index = from.run.calls.iter().position(|made| made.when == when);
+                let made = index.map(|index| &from.run.calls[index]);
+                let is_time = |made: &&Made| {
+                    [&cics::FORMATTIME, &cics::ASKTIME_ABSTIME].contains(&made.command)
+                };
+                let so_far = index
+                    .filter(|_| made.iter().any(is_time))
+                    .map_or(&[][..], |it| &from.run.calls[..=it]);
+                if let Some(asked) =
+                    so_far.iter().rfind(|made| made.command == &cics::ASKTIME_ABSTIME)
+                    && let Some(slot) =
+                        self.values.time_of(asked.when).filter(|_| self.random.u8(..8) > 0)
+                {
+                    return self.meet(from, before, &Need::Change(slot), change);
+                }
                 let response = made.and_then(|made| self.other_response(made, code.as_ref()));
                 response.map(|response| change.case.respond(when, response)).is_some()
             }
@@ -102,8 +124,16 @@ impl Search {
         change: &mut Change,
     ) -> Option<usize> {
         let decisions = &from.trace.decisions;
-        let setting = setting.map(|index| &from.trace.settings[index as usize]);
-        let can_turn = |index: &usize| decisions[*index].need.is_some();
+        let mut setting = setting.map(|index| &from.trace.settings[index as usize]);
+        while let Some(earlier) =
+            setting.and_then(|it| it.copied).filter(|_| self.random.u8(..5) > 0)
+        {
+            setting = Some(&from.trace.settings[earlier as usize]);
+        }
+        // A test of the flag itself, as in "if there is no message yet, set one", only passes the question on.
+        let can_turn = |index: &usize| {
+            decisions[*index].need.as_ref().is_some_and(|need| !is_about(need, address))
+        };
         let above = std::iter::successors(setting.and_then(|it| it.decider), |&it| {
             decisions[it as usize].parent
         });
@@ -169,7 +199,7 @@ impl Search {
             _ => None,
         };
         // Success, but with outputs that the case can choose.
-        let is_time = [&cics::FORMATTIME, &system::CLOCK].contains(&made.command);
+        let is_time = made.command == &cics::FORMATTIME;
         let can_open = made.answerer == Answerer::Default
             && made.command.subsystem == Subsystem::Cics
             && !is_time;

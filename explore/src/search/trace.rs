@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use zreplay_data::ebcdic;
+use zreplay_data::{Kind, ebcdic};
 use zreplay_ir::{InspectAction, Module, Op, ParagraphId, Place, SiteId, Usage};
 use zreplay_machine::{Area, Observer, View, Write, Writer};
 use zreplay_runtime::trials::{Opening, When, Witness};
@@ -22,6 +22,8 @@ pub struct Trace {
     pub settings: Vec<Setting>,
     /// What [`Origin::Answer`] counts.
     pub calls: Vec<When>,
+    /// For each UNSTRING of an input, by its instruction and its length: text that has all its parts.
+    pub texts: Vec<((u32, u32), Need)>,
     /// The last instruction to run.
     pub last: usize,
     /// For the last instruction, if it abended.
@@ -47,6 +49,8 @@ pub struct Setting {
     pub decider: Option<u32>,
     /// How many decisions came before it.
     pub time: u32,
+    /// The setting whose value it has passed on.
+    pub copied: Option<u32>,
 }
 
 struct Performed {
@@ -151,7 +155,12 @@ impl Tracer {
             self.setters.insert((area.address, decision.instruction, decision.outcome), first);
         }
         let time = self.trace.decisions.len() as u32;
-        self.trace.settings.push(Setting { address: area.address, decider: self.decider(), time });
+        self.trace.settings.push(Setting {
+            address: area.address,
+            decider: self.decider(),
+            time,
+            copied: None,
+        });
         Origin::Set(self.trace.settings.len() as u32 - 1)
     }
 
@@ -159,7 +168,18 @@ impl Tracer {
         let op = &self.module.code[self.at].op;
         let is_at = |place: &Place| view.locate(place).is_some_and(|it| it.address == area.address);
         let copied = match op {
-            Op::Move { from, to } => self.origins.of_move(view, from, to),
+            Op::Move { from, to } => match self.origins.of_move(view, from, to).as_deref() {
+                Some(&[Origin::Set(earlier), ..]) if to.kind != Kind::Group => {
+                    let origin = self.setting(view, area);
+                    self.trace
+                        .settings
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|it| it.copied = Some(earlier));
+                    return self.origins.of_mut(area).fill(origin);
+                }
+                origins => origins.map(<[_]>::to_vec),
+            },
             Op::String(string) if is_at(&string.into) => {
                 let literal = self.setting(view, area);
                 self.origins.of_string(view, string, literal)
@@ -244,7 +264,12 @@ impl Observer for Tracer {
                 let origin = self.origins.of_result(view, self.module, op).unwrap_or_default();
                 self.origins.set_temp(temp.index(), origin);
             }
-            Op::Store { checked: true, .. } | Op::String(_) | Op::Unstring(_) => {
+            Op::Unstring(split) => {
+                let moment = Moment { view, origins: &self.origins, raiser: self.raiser };
+                self.trace.texts.extend(moment.joined(split).map(|(len, need)| ((at, len), need)));
+                self.raiser = self.origins.of_result(view, self.module, op).unwrap_or_default();
+            }
+            Op::Store { checked: true, .. } | Op::String(_) => {
                 self.raiser = self.origins.of_result(view, self.module, op).unwrap_or_default();
             }
             _ => {}

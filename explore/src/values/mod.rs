@@ -1,23 +1,21 @@
 //! Values for a case's inputs that are valid for their PICTURE and their meaning.
 
+mod bounds;
 mod constants;
 mod meaning;
 
-use std::ops::RangeInclusive;
-
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
 use zreplay_calls::{ArgKey, cics, file};
 use zreplay_data::{Decimal, ItemId, Kind, ebcdic, moves, read_number, write_number};
 use zreplay_ir::{Detail, Module, Passing};
 use zreplay_runtime::trials::{Case, Opening, Store, When};
 
 use crate::valid::{self, Valid};
+use bounds::{Bounds, bounds, item_of};
 use constants::Constants;
 
 /// Of a table, only the first occurrences are filled.
 const FILLED_OCCURRENCES: u32 = 12;
-const LONGEST_COMMAREA: i128 = 32_763;
 
 /// Bytes of an input, as some item sees them: its own, or one that they were moved to.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,8 +31,7 @@ pub(crate) struct Slot {
 pub(crate) struct Values {
     module: &'static Module,
     constants: Constants,
-    /// Counts and lengths, which the system keeps within these.
-    bounds: FxHashMap<ItemId, RangeInclusive<i128>>,
+    bounds: Bounds,
 }
 
 impl Values {
@@ -84,6 +81,20 @@ impl Values {
         Some(self.module.sites[site.index()].command)
     }
 
+    /// Where an ASKTIME puts the time.
+    pub fn time_of(&self, when: When) -> Option<Slot> {
+        let When::Call(site, _) = when else { return None };
+        let (site, layout) = (&self.module.sites[site.index()], &self.module.layout);
+        let item = site
+            .arguments
+            .iter()
+            .find(|it| it.key == ArgKey::Named("ABSTIME"))
+            .and_then(item_of)?;
+        let (offset, len, kind) =
+            (layout[item].offset, layout[item].len, layout[item].kind.clone());
+        Some(Slot { when, record: layout.record_of(item), offset, len, item, kind })
+    }
+
     /// The item that is declared at exactly these bytes of a record.
     fn declared(&self, record: ItemId, offset: u32, len: u32) -> Option<ItemId> {
         let field = self.module.layout.field_at(record, offset)?;
@@ -117,7 +128,11 @@ impl Values {
 
     /// Any value that the slot's PICTURE allows, often one that the program looks for.
     pub fn any(&self, slot: &Slot, random: &mut Rng) -> Option<Vec<u8>> {
-        let item = self.items(slot)[random.usize(..2)];
+        let items = self.items(slot);
+        if let Some(bounds) = self.bounds.get(&items[0]).filter(|_| random.bool()) {
+            return self.number(slot, random.i128(bounds.clone()).into());
+        }
+        let item = items[random.usize(..2)];
         let own = self.constants.near(item).filter(|_| random.u8(..3) > 0);
         let constants = own.unwrap_or(&self.constants.all);
         let page = self.module.options.codepage;
@@ -231,32 +246,4 @@ impl Values {
             _ => None,
         }
     }
-}
-
-fn bounds(module: &Module) -> FxHashMap<ItemId, RangeInclusive<i128>> {
-    let (layout, mut bounds) = (&module.layout, FxHashMap::default());
-    for (id, item) in (0..).map(ItemId).zip(&layout.items) {
-        if let Some((occurs, count)) = item.occurs.and_then(|it| Some((it, it.depending_on?))) {
-            bounds.insert(count, occurs.min.into()..=occurs.max.into());
-        }
-        // A VARCHAR, or a PARM.
-        if let [len, text] = layout.children(id).take(3).collect::<Vec<_>>()[..]
-            && layout[len].len == 2
-            && layout[len].kind.numeric().is_some_and(|number| number.is_binary())
-            && matches!(layout[text].kind, Kind::Text { .. })
-            && (layout[len].level == 49 || layout.name(len).contains("LEN"))
-        {
-            bounds.insert(len, 0..=layout[text].len.into());
-        }
-    }
-    for argument in module.sites.iter().flat_map(|site| &site.arguments) {
-        if let (ArgKey::Indicator(_), Passing::Reference(place)) = (argument.key, &argument.passing)
-        {
-            bounds.extend(place.item.map(|item| (item, -1..=0)));
-        }
-    }
-    let lengths =
-        (0..layout.items.len() as u32).map(ItemId).filter(|&it| layout.name(it) == "EIBCALEN");
-    bounds.extend(lengths.map(|item| (item, 0..=LONGEST_COMMAREA)));
-    bounds
 }

@@ -71,9 +71,16 @@ impl Pass {
                 {
                     let (start, len) =
                         ((layout[child].offset - item.offset) as usize, layout[child].len as usize);
-                    for occurrence in
-                        0..layout[child].occurs.map_or(1, |occurs| occurs.max as usize)
+                    let count = layout[child].occurs.map_or(1, |occurs| occurs.max as usize);
+                    // A COMMAREA is often a table of 32,767 characters.
+                    let all = part(area, start..start + count * len);
+                    if matches!(layout[child].kind, Kind::Text { .. })
+                        && all.len as usize == count * len
                     {
+                        self.bytes_mut(all).fill(ebcdic::BLANK);
+                        continue;
+                    }
+                    for occurrence in 0..count {
                         let start = start + occurrence * len;
                         self.initialize(layout, child, part(area, start..start + len));
                     }

@@ -101,6 +101,9 @@ impl Machine {
         self.settle();
         let executable = asked.to_load();
         let module = executable.module();
+        if !module.files.is_empty() {
+            crate::control_blocks::add_files(&mut self.memory.bytes, &module.files);
+        }
         let mut defect = None;
         for base in &module.bases {
             let Base::External { name, len } = base else { continue };
