@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
+use zreplay_events::Location;
 use zreplay_ir::Module;
 use zreplay_runtime::trials::{Case, End, Reached, Run, Trials};
 
@@ -43,6 +44,8 @@ pub struct Exploration {
     pub statements: Vec<bool>,
     /// The first case to end in a program check at each line.
     pub crashes: BTreeMap<(String, u32), Kept>,
+    /// Why the first case that could not be run to its end could not.
+    pub obstacle: Option<(String, Option<Location>)>,
     pub runs: u64,
     pub budget: Budget,
     /// By branch: whether it is aimed at.
@@ -64,6 +67,7 @@ impl Exploration {
             trials,
             corpus: Vec::new(),
             crashes: BTreeMap::new(),
+            obstacle: None,
             runs: 0,
             budget: Budget { runs: u64::MAX, deadline: None },
             wanted: vec![true; module.branches.len()],
@@ -157,6 +161,9 @@ impl Exploration {
         let kept = |run: &Run| Kept { case: case.clone(), run: run.clone(), step };
         if let Some(at) = crash(&run) {
             self.crashes.entry(at).or_insert_with(|| kept(&run));
+        }
+        if let (End::Halted { reason, location }, None) = (&run.end, &self.obstacle) {
+            self.obstacle = Some((reason.clone(), location.clone()));
         }
         if !is_sound(&run) {
             return (run, false);

@@ -3,20 +3,28 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use zreplay_analysis::Flow;
 use zreplay_config::Config;
 use zreplay_events::Diagnostic;
 use zreplay_runtime::trials::{Case, Trials};
 use zreplay_runtime::{Diagnostics, with_deep_stack};
+use zreplay_scenario::fragment::Fragment;
 
 use crate::exploration::{Budget, Exploration, Step};
 use crate::faults::Faults;
+use crate::proofs::proofs;
 use crate::search::Search;
 use crate::seeds;
 use crate::summary::Summary;
+use crate::symbolic::Solver;
 
 /// The search gives up after so many runs in a row that add nothing, and more in a larger program.
 const PATIENCE: u64 = 1500;
 const PATIENCE_A_BRANCH: u64 = 15;
+/// The solver takes turns with the search, until so many of its own in a row have added nothing.
+const IDLE_TURNS: u32 = 3;
+const EFFORT_A_TURN: u64 = 150;
+const PATHS_FOR_A_PROOF: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -69,18 +77,24 @@ pub fn generate(
     with_deep_stack(|| {
         let (path, test) = base_test(program, options)?;
         let mut exploration = Exploration::new(Trials::new(config, &path, test)?);
-        if let Some((file, line)) = &options.target {
-            exploration.aim_at(file, *line).map_err(|message| vec![Diagnostic::new(message)])?;
-        }
+        narrow(&mut exploration, options).map_err(|message| vec![Diagnostic::new(message)])?;
         let existing = seeds::start_from_tests(&mut exploration, options)?;
         let started = Instant::now();
         // The rest of the time is for writing.
-        let deadline = started.checked_add(options.time_limit.mul_f32(0.8));
+        let deadline = started.checked_add(options.time_limit.mul_f32(0.7));
         exploration.budget = Budget { runs: options.runs, deadline };
-        explore(&mut exploration, options);
+        let is_wanted = options.last_step >= Step::Solver;
+        let mut solver = is_wanted.then(Solver::find).flatten();
+        explore(&mut exploration, options, solver.as_mut());
+        let lacks_solver = is_wanted && solver.is_none() && !exploration.is_complete();
         let ran_out_of_time = exploration.budget.is_late();
         let written = crate::write::write(&mut exploration, options.paths);
-        let summary = Summary { existing, ran_out_of_time, ..Summary::of(&exploration, &written) };
+        let summary = Summary {
+            existing,
+            ran_out_of_time,
+            lacks_solver,
+            ..Summary::of(&exploration, &written)
+        };
         Ok(Generated { text: written.text, summary })
     })?
 }
@@ -97,7 +111,25 @@ fn base_test(program: &str, options: &Options) -> Result<(PathBuf, String), Diag
     Ok(("generate".into(), format!("TEST \"generated\".\n    {run}\n")))
 }
 
-fn explore(exploration: &mut Exploration, options: &Options) {
+/// Leaves out the branches that are not asked for, and those that are impossible.
+fn narrow(exploration: &mut Exploration, options: &Options) -> Result<(), String> {
+    let (module, program) = (exploration.module(), exploration.trials.program());
+    if let Some((file, line)) = &options.target {
+        exploration.aim_at(file, *line)?;
+    }
+    if let Some(name) = options.paragraph.as_ref().map(|name| name.to_uppercase()) {
+        let extent = Fragment::Paragraphs(name.clone(), name).find(module, program)?;
+        let reached = Flow::of(module, program, &extent.code).reached;
+        for (is_wanted, branch) in exploration.wanted.iter_mut().zip(&module.branches) {
+            *is_wanted &= reached.contains_key(&(branch.instruction as usize));
+        }
+    } else if options.pin.is_none() {
+        exploration.proofs = proofs(module);
+    }
+    Ok(())
+}
+
+fn explore(exploration: &mut Exploration, options: &Options, solver: Option<&mut Solver>) {
     let mut starts: Vec<_> =
         exploration.corpus.iter().map(|it| (it.case.clone(), it.run.clone())).collect();
     starts.push((Case::default(), exploration.offer(&Case::default(), Step::Seeds).0));
@@ -109,4 +141,19 @@ fn explore(exploration: &mut Exploration, options: &Options) {
     let mut search = Search::new(exploration, faults, options.seed);
     let patience = PATIENCE + PATIENCE_A_BRANCH * exploration.branches.len() as u64;
     search.run(exploration, patience);
+    let Some(solver) = solver else { return };
+    let mut idle_turns = 0;
+    while idle_turns < IDLE_TURNS && !exploration.is_over() && !exploration.is_complete() {
+        let known = exploration.corpus.len();
+        let has_more = solver.step(exploration, EFFORT_A_TURN);
+        if exploration.corpus.len() > known {
+            idle_turns = 0;
+            search.run(exploration, patience / 4);
+        } else {
+            idle_turns = if has_more { idle_turns + 1 } else { IDLE_TURNS };
+        }
+    }
+    if !exploration.is_over() && !exploration.is_complete() {
+        solver.prove(exploration, PATHS_FOR_A_PROOF);
+    }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use zreplay_analysis::Survey;
 use zreplay_events::Location;
 use zreplay_runtime::trials::End;
 
@@ -54,9 +53,9 @@ pub struct Crash {
 impl Summary {
     pub(crate) fn of(exploration: &Exploration, written: &Written) -> Self {
         let module = exploration.module();
-        let survey = Survey::of(module);
         let mut summary = Self {
             runs: exploration.runs,
+            obstacle: exploration.obstacle.clone().filter(|_| exploration.corpus.is_empty()),
             tests: written.tests,
             mended: written.mended.clone(),
             dropped: written.dropped.clone(),
@@ -74,14 +73,11 @@ impl Summary {
                 *summary.reached.entry(exploration.corpus[first].step).or_default() += 1;
                 continue;
             }
-            let is_dead = !survey.control.reaches(branch.instruction as usize);
             summary.unreached.push(Unreached {
                 path: module.sources[branch.position.source as usize].path.clone(),
                 line: branch.position.line,
                 label: branch.label,
-                proof: exploration.proofs[id]
-                    .clone()
-                    .or(is_dead.then(|| "control never comes here".into())),
+                proof: exploration.proofs[id].clone(),
             });
         }
         summary.unreached.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));

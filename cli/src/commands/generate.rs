@@ -132,7 +132,14 @@ struct Job {
 impl Job {
     fn run(&self, config: &ConfigPath, options: &Options) -> Result<Summary, Diagnostics> {
         let generated = generate(config.with_program(&self.argument)?.0, &self.name, options)?;
-        if !generated.text.is_empty() {
+        if let Some((reason, at)) = &generated.summary.obstacle {
+            let place =
+                at.as_ref().map(|at| format!("{}:{}: ", at.path, at.line)).unwrap_or_default();
+            return Err(error(format!(
+                "{place}no test of {} can run to its end: {reason}",
+                self.name
+            )));
+        } else if !generated.text.is_empty() {
             ReportFile::prepare(&self.out)?
                 .write(|out| out.write_all(generated.text.as_bytes()))?;
         }
