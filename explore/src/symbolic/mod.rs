@@ -16,6 +16,8 @@ mod z3;
 
 use std::path::PathBuf;
 
+use zreplay_runtime::trials::{Case, Trials};
+
 pub use paths::{Path, Paths, Route};
 use z3::Z3;
 
@@ -38,5 +40,21 @@ impl Solver {
     /// How many queries were skipped because Z3 died or hung. If any, another run may find other cases.
     pub fn failures(&self) -> u32 {
         self.z3.failures
+    }
+}
+
+/// How the terms for one run compare with what the machine did.
+#[derive(Debug)]
+pub struct Agreement {
+    /// How many stored bytes were terms over the inputs.
+    pub compared: u64,
+    /// The instructions at which a term's value was not the machine's.
+    pub mismatches: Vec<u32>,
+}
+
+impl Agreement {
+    pub fn of(trials: &mut Trials, case: Case) -> Self {
+        let trace = trace::Trace::of(trials, case, false);
+        Self { compared: trace.compared, mismatches: trace.mismatches }
     }
 }

@@ -85,6 +85,7 @@ pub struct Trace {
     pub repairs: Vec<(usize, i128)>,
     /// The instructions at which a term's value was not the machine's.
     pub mismatches: Vec<u32>,
+    pub compared: u64,
     pub last_instruction: u32,
     pub instructions: u64,
 }

@@ -190,6 +190,7 @@ impl Observer for Tracer {
                             Cell::Plain(_) => plain,
                             _ => Slot { cell: Some(cell), ..plain },
                         };
+                        state.trace.compared += u64::from(slot.cell.is_some());
                         state.shadow.slots_mut(Area { address, len: 1 })[0] = slot;
                     }
                 }

@@ -1,3 +1,5 @@
+mod solver;
+mod solver_properties;
 mod trials;
 
 use std::path::Path;

@@ -80,6 +80,11 @@ impl<'a> Evaluator<'a> {
             let (mut found, mut repeats) = (&[][..], false);
             for (delimiter, all) in &delimiters {
                 let position = self.find(rest, delimiter);
+                if !self.state.enumerates {
+                    // Turned round, this leaves room for every target, where Z3 might put the delimiter last.
+                    let share = rest.len() / (split.targets.len() - filled).max(2);
+                    self.guard(t.equal(position, t.size(share)));
+                }
                 if self.guard(t.less(position, t.size(len))) {
                     (len, found, repeats) = (self.pin(position) as usize, delimiter, *all);
                 }
