@@ -87,3 +87,25 @@ fn a_long_run_is_cut_short_and_still_counts() {
         .status(0)
         .says(["by 1 existing test; 0 of their 1 path"]);
 }
+
+#[test]
+fn only_the_rest_is_written_and_together_they_cover_the_program() {
+    let project = project("TEST \"t\". RUN MAIN. THEN VERIFY DISPLAYED \"KNOWN\".");
+    generate(&project, "P", &[]).status(0).says(["5 of 6 branches"]);
+    let written = project.read("new.scenario");
+    assert_eq!(written.matches("\nTEST ").count(), 1, "{written}");
+    let project = project.element("<scenarios files='new.scenario'/>");
+    project.zreplay(&["test", "--coverage"]).passed().says(["5/6"]);
+    generate(&project, "P", &[]).status(0);
+    assert_eq!(project.read("new.scenario"), written);
+}
+
+/// Only the listener can know these two values: no step that looks for any is taken.
+#[test]
+fn a_case_from_a_test_is_written_with_the_values_that_it_heard() {
+    let project = project("TEST \"t\". RUN MAIN. THEN VERIFY DISPLAYED \"KNOWN\".");
+    generate(&project, "P", &["--paths"]).status(0);
+    let written = project.read("new.scenario");
+    assert!(written.contains("\"K7Q2\"") && written.contains("\"Z9X4\""), "{written}");
+    project.edit("zreplay.xml", "t.scenario", "new.scenario").test().passed();
+}
