@@ -26,6 +26,7 @@ mod ibm_recordings;
 mod ibm_test_cases;
 mod json;
 mod live;
+mod mutation;
 mod new_exits;
 mod own_recordings;
 mod progress;

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 pub struct Run {
-    status: Option<i32>,
+    pub status: Option<i32>,
     /// Standard output, then standard error.
     pub output: String,
 }
