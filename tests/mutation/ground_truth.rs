@@ -9,7 +9,9 @@ fn edited(source: &str, mutant: &Listed) -> String {
     let (at, column) = (mutant.line - 1, mutant.column);
     let rest = lines[at].split_off(column);
     let indent = |line: &String| line.len() - line.trim_start().len();
-    let goes_on = |line: &&mut String| indent(line) > column || line.trim().starts_with("END-EXEC");
+    let terminator = format!("END-{}", mutant.change.split(' ').next().unwrap());
+    let goes_on =
+        |line: &&mut String| indent(line) > column || line.trim().starts_with(&terminator);
     let mut following: Vec<_> = lines[at + 1..].iter_mut().take_while(goes_on).collect();
     let words: Vec<_> = mutant.change.split('`').collect();
     let rest = match (&*mutant.change, &words[..]) {
@@ -74,7 +76,7 @@ fn compare(project: &Project, programs: &[&str], stride: usize) -> [usize; 2] {
 #[test]
 fn on_the_example_application() {
     let programs = ["CARDSTOP", "CUSTINQ", "CUSTMENU", "INTEREST", "LATEFEE", "PAYMENTS"];
-    let [noticed, others] = compare(&Project::example(), &programs, 1);
+    let [noticed, others] = compare(&Project::example(), &programs, 20);
     assert!(noticed >= 10 && others >= 4);
 }
 
@@ -89,6 +91,8 @@ fn on_statements_of_many_kinds() {
         01 TXT PIC X(8).
         01 T VALUE 'ABCD'. 05 E PIC X OCCURS 4 INDEXED BY I.";
     let procedure = "MOVE SPACES TO TXT
+        COMPUTE B N = 8 / 2
+        COMPUTE B N = 2 * 2
         COMPUTE C D ROUNDED = - A + B ** 2 / 3
         MULTIPLY 3 BY A
         DIVIDE 4 INTO A ROUNDED

@@ -162,6 +162,22 @@ fn scaling_flags_and_loop_counters_are_left_alone() {
 }
 
 #[test]
+fn a_literal_with_no_room_to_grow_shrinks_and_folded_constants_are_changed_too() {
+    let data = "01 T. 05 E PIC 99 OCCURS 10.\n01 A PIC 99.";
+    let project = Project::new()
+        .program("P", data, "COMPUTE A E(10) = 9 * 3.")
+        .scenario("TEST \"t\". RUN P. THEN VERIFY A = 27.");
+    let expected = "noticed: COMPUTE removed (by t)
+        no effect: ROUNDED added (there is nothing to round)
+        not noticed: `10` became `9`
+        no effect: ROUNDED added (there is nothing to round)
+        noticed: `9` became `8` (by t)
+        noticed: `*` became `/` (by t)
+        noticed: `3` became `4` (by t)";
+    assert_mutants(&project, &["P"], expected);
+}
+
+#[test]
 fn a_mutant_that_loops_is_ended_by_count_long_before_its_time_out() {
     let procedure = "PERFORM UNTIL DONE\nSET DONE TO TRUE\nEND-PERFORM.";
     let project = Project::new()

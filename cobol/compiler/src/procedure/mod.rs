@@ -82,8 +82,8 @@ struct Emitter<'a, 't> {
     reads_cell: std::cell::Cell<Option<StatementId>>,
     exits: Exits,
     alterations: Vec<control::Alteration>,
-    /// For a mutant: the work areas of the statement as it was written.
-    earlier_areas: Option<std::collections::VecDeque<Place>>,
+    /// For a mutant: that of the statement as it was written.
+    earlier: Option<mutation::Form>,
 }
 
 /// Where NEXT SENTENCE and each form of EXIT go. A label is made when it is first wanted.
@@ -134,7 +134,7 @@ impl<'a, 't> Emitter<'a, 't> {
             reads_cell: None.into(),
             exits: Exits::default(),
             alterations: Vec::new(),
-            earlier_areas: None,
+            earlier: None,
         }
     }
 }
@@ -230,7 +230,7 @@ impl Emitter<'_, '_> {
 
     /// Works a value out now, for use later in the statement.
     fn hold(&mut self, value: Int, checked: bool) -> Int {
-        if matches!(value, Int::Constant(_) | Int::Temp(_)) {
+        if !self.holds(!matches!(value, Int::Constant(_) | Int::Temp(_))) {
             return value;
         }
         let temp = TempId(self.temps);

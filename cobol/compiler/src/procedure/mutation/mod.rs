@@ -53,7 +53,15 @@ struct Reading {
     parts: Vec<(Range<usize>, Part)>,
     /// The tokens and the code of each run of statements within it.
     inner: Vec<(Range<usize>, Range<usize>)>,
+    form: Form,
+}
+
+/// What a statement keeps when it is compiled again, since no storage and no instruction may move.
+#[derive(Clone, Default)]
+pub struct Form {
     areas: VecDeque<Place>,
+    /// Whether each value that might be worked out ahead is. That can depend on which constants are folded.
+    holds: VecDeque<bool>,
 }
 
 impl Mutator {
@@ -78,15 +86,19 @@ impl Emitter<'_, '_> {
         self.note_part(self.t.position() - 1, part);
     }
 
-    /// A statement that is compiled again gets the work areas that it had, since no storage may move.
+    pub(super) fn holds(&mut self, is_needed: bool) -> bool {
+        self.reading().into_iter().for_each(|it| it.form.holds.push_back(is_needed));
+        self.earlier.as_mut().and_then(|it| it.holds.pop_front()).unwrap_or(is_needed)
+    }
+
     pub(super) fn area(
         &mut self,
         kind: zreplay_data::Kind,
         len: u32,
         reserve: impl FnOnce(&mut Self) -> Parsed<zreplay_ir::Storage>,
     ) -> Parsed<Place> {
-        let storage = match &mut self.earlier_areas {
-            Some(areas) => {
+        let storage = match &mut self.earlier {
+            Some(Form { areas, .. }) => {
                 areas
                     .pop_front()
                     .filter(|it| super::build::max_len(it) >= len)
@@ -96,7 +108,7 @@ impl Emitter<'_, '_> {
             None => reserve(self)?,
         };
         let place = Place { item: None, storage, steps: Vec::new(), len: Length::Fixed(len), kind };
-        self.reading().into_iter().for_each(|it| it.areas.push_back(place.clone()));
+        self.reading().into_iter().for_each(|it| it.form.areas.push_back(place.clone()));
         Ok(place)
     }
 
@@ -183,7 +195,7 @@ impl Emitter<'_, '_> {
         let (mut t, mut problems) = (Cursor::new(tokens, words), Problems::default());
         let mut again = Emitter::new(&mut t, self.program, self.scope, module, &mut problems);
         (again.section, again.paragraph) = (self.section, self.paragraph);
-        again.earlier_areas = Some(reading.areas.clone());
+        again.earlier = Some(reading.form.clone());
         again.statements();
         let is_whole = !again.recovering && t.peek() == kw::END_OF_TEXT && problems.is_empty();
         let is_own = |it: &Instruction| module.statements[it.statement.index()].verb != "CONTINUE";

@@ -259,20 +259,18 @@ fn other_spellings(kind: Word, text: &str) -> Vec<String> {
         _ => 0,
     };
     let Some(old) = text.get(at..).and_then(|rest| rest.chars().next()) else { return Vec::new() };
-    let is_hex = matches!(kind, kw::HEX | kw::NATIONAL_HEX);
-    let fits = |new: &char| match old {
-        _ if old.is_ascii_digit() => new.is_ascii_digit(),
-        _ if is_hex => new.is_ascii_hexdigit(),
-        _ => new.is_ascii_alphabetic(),
+    let is_last = |last: &str| last.contains(old.to_ascii_uppercase());
+    let new = match kind {
+        _ if !old.is_ascii_alphanumeric() => 'X',
+        kw::HEX | kw::NATIONAL_HEX if is_last("F") => char::from(old as u8 - 1),
+        _ if is_last("9Z") => char::from(old as u8 - 1),
+        _ => char::from(old as u8 + 1),
     };
-    let others = match old.is_ascii_alphanumeric() {
-        true => [old as u8 + 1, old as u8 - 1].map(char::from).into_iter().filter(fits).collect(),
-        false => vec!['X'],
-    };
-    others
-        .iter()
-        .map(|new| format!("{}{new}{}", &text[..at], &text[at + old.len_utf8()..]))
-        .collect()
+    let changed = format!("{}{new}{}", &text[..at], &text[at + old.len_utf8()..]);
+    // A subscript or a length may have no room to grow.
+    let less =
+        text.parse::<u64>().ok().filter(|_| kind == kw::NUMBER).and_then(|it| it.checked_sub(1));
+    [changed].into_iter().chain(less.map(|it| it.to_string())).collect()
 }
 
 /// As they could be typed.
