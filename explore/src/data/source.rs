@@ -109,6 +109,13 @@ impl Steps {
         if is_number(&self.kind) {
             return write_number(&self.kind, bytes, text.parse().map_err(|_| DoesNotFit)?);
         }
+        // The usual case, without the allocations of the general one.
+        if matches!(self.kind, Kind::Text { justified: false, .. }) && text.len() <= bytes.len() {
+            bytes.fill(BLANK);
+            return bytes.iter_mut().zip(text.chars()).try_for_each(|(byte, character)| {
+                self.codepage.encode_char(character).map(|it| *byte = it).ok_or(DoesNotFit)
+            });
+        }
         let cell = Cell { text, ..Cell::default() };
         let encoded = encode_cell(&cell, "", &self.kind, bytes.len() as u32, self.codepage);
         bytes.copy_from_slice(&encoded.map_err(|_| DoesNotFit)?);
