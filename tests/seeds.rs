@@ -78,9 +78,10 @@ fn tests_that_cannot_start_are_not_passed_over() {
 
 #[test]
 fn a_long_run_is_cut_short_and_still_counts() {
-    let procedure =
-        "PERFORM 5000 TIMES CALL 'Q' USING R END-PERFORM\nIF R = 'A' DISPLAY 'END' END-IF GOBACK.";
-    let project = Project::new().program("P", "01 R PIC X.", procedure).scenario(
+    let procedure = "PERFORM TEST AFTER UNTIL R = SPACE OR N = 5000
+        MOVE SPACE TO R CALL 'Q' USING R ADD 1 TO N END-PERFORM
+        IF N = 5000 DISPLAY 'END' END-IF GOBACK.";
+    let project = Project::new().program("P", "01 R PIC X.\n01 N PIC 9(4) VALUE 0.", procedure).scenario(
         "TEST \"t\". RUN P. INSTEAD OF CALL \"Q\": MOVE 'A' TO R. THEN VERIFY DISPLAYED \"END\".",
     );
     generate(&project, "P", &["--runs=1"])
