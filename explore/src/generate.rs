@@ -25,6 +25,7 @@ const PATIENCE_A_BRANCH: u64 = 15;
 const IDLE_TURNS: u32 = 3;
 const EFFORT_A_TURN: u64 = 150;
 const PATHS_FOR_A_PROOF: usize = 64;
+const MOST_PATHS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -85,7 +86,17 @@ pub fn generate(
         exploration.budget = Budget { runs: options.runs, deadline };
         let is_wanted = options.last_step >= Step::Solver;
         let mut solver = is_wanted.then(Solver::find).flatten();
-        explore(&mut exploration, options, solver.as_mut());
+        let paths = match &mut solver {
+            _ if !options.paths => None,
+            Some(solver) => Some(solver.paths(&mut exploration, MOST_PATHS)),
+            None => {
+                return Err(vec![Diagnostic::new("--paths needs the solver step, and z3 on PATH")]);
+            }
+        };
+        let paths = paths.map(|paths| paths.summary(exploration.module()));
+        if !paths.as_ref().is_some_and(|paths| paths.is_complete) {
+            explore(&mut exploration, options, solver.as_mut());
+        }
         let lacks_solver = is_wanted && solver.is_none() && !exploration.is_complete();
         let ran_out_of_time = exploration.budget.is_late();
         let written = crate::write::write(&mut exploration, options.paths);
@@ -93,6 +104,8 @@ pub fn generate(
             existing,
             ran_out_of_time,
             lacks_solver,
+            solver_failures: solver.map_or(0, |solver| solver.failures()),
+            paths,
             ..Summary::of(&exploration, &written)
         };
         Ok(Generated { text: written.text, summary })

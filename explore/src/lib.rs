@@ -21,4 +21,4 @@ pub use exploration::{Budget, Exploration, Kept, Step};
 pub use generate::{Generated, Options, generate};
 pub use seeds::Existing;
 pub use summary::{Crash, Summary, Unreached};
-pub use symbolic::{Agreement, Path, Paths, Route, Solver};
+pub use symbolic::{Agreement, Path, PathSummary, Paths, Route, Solver};

@@ -30,6 +30,10 @@ pub struct Summary {
     pub runs: u64,
     pub ran_out_of_time: bool,
     pub lacks_solver: bool,
+    /// How many queries were skipped because Z3 died or hung.
+    pub solver_failures: u32,
+    /// If every path was asked for.
+    pub paths: Option<crate::PathSummary>,
 }
 
 #[derive(Debug)]

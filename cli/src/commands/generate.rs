@@ -187,6 +187,25 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
 const WITHOUT_SOLVER: &str = "z3 is not installed. With it, generate also solves for the branches that depend on \
     arithmetic, and proves more of the rest impossible.";
 
+fn print_solver(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    const MOST_SHOWN: usize = 20;
+    if summary.solver_failures > 0 {
+        let times = counted(summary.solver_failures.into(), "time");
+        writeln!(out, "  z3 died or hung {times}, so the same seed may give another file")?;
+    }
+    let Some(paths) = &summary.paths else { return Ok(()) };
+    let feasible = counted(paths.feasible as u64, "feasible path");
+    let rest = if paths.is_complete { "there is no other" } else { "there may be more" };
+    writeln!(out, "  {feasible}, and {rest}")?;
+    for (verdict, routes) in [("infeasible", &paths.infeasible), ("undecided", &paths.undecided)] {
+        routes.iter().take(MOST_SHOWN).try_for_each(|it| writeln!(out, "  {verdict:12} {it}"))?;
+        if routes.len() > MOST_SHOWN {
+            writeln!(out, "  {verdict:12} {} more", routes.len() - MOST_SHOWN)?;
+        }
+    }
+    Ok(())
+}
+
 fn print_existing(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     let Existing { passed, not_passed, paths, repeated } = summary.existing;
     if passed > 0 {
@@ -221,6 +240,7 @@ fn print(job: &Job, summary: &Summary) -> io::Result<()> {
     let effort = Vec::from_iter(steps.chain([counted(summary.runs, "run")]));
     writeln!(out, "  {}", effort.join(", "))?;
     print_existing(&mut out, summary)?;
+    print_solver(&mut out, summary)?;
     if summary.ran_out_of_time {
         writeln!(out, "  the time ran out, so the same seed may give another file")?;
     }

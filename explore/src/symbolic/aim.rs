@@ -11,9 +11,9 @@ use zreplay_ir::{Module, Op, Outcome};
 use zreplay_runtime::trials::{Case, End, When};
 
 use super::Solver;
-use super::query::Query;
+use super::query::{Oracle, Query};
 use super::trace::{Edge, Role, Step, Trace};
-use super::z3::{Answer, Z3};
+use super::z3::Answer;
 use crate::Exploration;
 
 /// How often Z3 is asked for one edge, and for how many of its visits in one run.
@@ -46,7 +46,7 @@ pub struct Aims {
 
 struct Turn<'a> {
     aims: &'a mut Aims,
-    z3: &'a mut Z3,
+    oracle: &'a mut Oracle,
     exploration: &'a mut Exploration,
 }
 
@@ -55,7 +55,7 @@ impl Solver {
     /// until the corpus grows.
     pub fn step(&mut self, exploration: &mut Exploration, effort: u64) -> bool {
         let end = self.aims.spent.saturating_add(effort);
-        let mut turn = Turn { aims: &mut self.aims, z3: &mut self.z3, exploration };
+        let mut turn = Turn { aims: &mut self.aims, oracle: &mut self.oracle, exploration };
         while turn.aims.spent < end && !turn.exploration.budget.is_late() {
             if let Some(kept) = turn.exploration.corpus.get(turn.aims.traced) {
                 let case = kept.case.clone();
@@ -86,7 +86,7 @@ fn edge_of(module: &Module, branch: usize) -> Option<Edge> {
     Some(Edge { instruction: branch.instruction, role: Role::Jump, part, way })
 }
 
-fn is_testable(end: &End) -> bool {
+pub fn is_testable(end: &End) -> bool {
     match end {
         End::Returned => true,
         End::Abend { code, .. } => !crate::exploration::is_program_check(code),
@@ -153,7 +153,7 @@ impl Turn<'_> {
         }
         self.aims.spent += 1;
         *self.aims.queries.entry(trace.steps[step].edge.opposite()).or_default() += 1;
-        match query.solve(self.z3, self.exploration.module().options.codepage) {
+        match query.solve(self.oracle, self.exploration.module().options.codepage) {
             Answer::Found(case) => return Some(case),
             Answer::Impossible | Answer::Unknown => self.aims.failed.insert(query.print()),
         };

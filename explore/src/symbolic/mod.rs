@@ -18,12 +18,12 @@ use std::path::PathBuf;
 
 use zreplay_runtime::trials::{Case, Trials};
 
-pub use paths::{Path, Paths, Route};
+pub use paths::{Path, PathSummary, Paths, Route};
 use z3::Z3;
 
 /// Serves one exploration.
 pub struct Solver {
-    z3: Z3,
+    oracle: query::Oracle,
     aims: aim::Aims,
 }
 
@@ -34,12 +34,13 @@ impl Solver {
     }
 
     pub fn with(program: PathBuf) -> Option<Self> {
-        Some(Self { z3: Z3::start(program)?, aims: aim::Aims::default() })
+        let oracle = query::Oracle { z3: Z3::start(program)?, solutions: <_>::default() };
+        Some(Self { oracle, aims: aim::Aims::default() })
     }
 
     /// How many queries were skipped because Z3 died or hung. If any, another run may find other cases.
     pub fn failures(&self) -> u32 {
-        self.z3.failures
+        self.oracle.z3.failures
     }
 }
 

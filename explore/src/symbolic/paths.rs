@@ -5,19 +5,22 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use zreplay_ir::{Module, Position};
 use zreplay_runtime::trials::{Case, End, Run};
 
 use super::Solver;
+use super::aim::is_testable;
 use super::query::Query;
 use super::trace::{Role, Trace};
 use super::z3::Answer;
-use crate::Exploration;
+use crate::{Exploration, Kept};
 
 /// Runs that differ only in a subscript or a size error are one path, so there may be more runs than paths.
 const RUNS_PER_PATH: usize = 4;
 const QUERIES_PER_PATH: usize = 16;
 /// The ways off a path are listed for this many of its branches.
 const MOST_LISTED: usize = 200;
+const BRANCHES_SHOWN: usize = 8;
 
 /// Indexes into the module's branches, in the order taken.
 pub type Route = Vec<u32>;
@@ -39,13 +42,62 @@ pub struct Paths {
     pub is_complete: bool,
 }
 
+/// [`Paths`], with no reference to the program's module.
+#[derive(Debug)]
+pub struct PathSummary {
+    pub feasible: usize,
+    pub is_complete: bool,
+    /// Each as the lines and labels of its last few branches.
+    pub infeasible: Vec<String>,
+    /// Each with why it was not decided.
+    pub undecided: Vec<String>,
+}
+
+impl Paths {
+    pub fn summary(&self, module: &Module) -> PathSummary {
+        let line = |at: Position| {
+            let file = module.sources[at.source as usize].path.file_name().unwrap_or_default();
+            format!("{}:{}", file.to_string_lossy(), at.line)
+        };
+        let route = |route: &Route| {
+            let skipped = route.len().saturating_sub(BRANCHES_SHOWN);
+            let branches = route[skipped..].iter().map(|&id| &module.branches[id as usize]);
+            let shown =
+                Vec::from_iter(branches.map(|it| format!("{} {}", line(it.position), it.label)));
+            format!("{}{}", if skipped > 0 { "…, " } else { "" }, shown.join(", "))
+        };
+        let undecided = self.undecided.iter().map(|(it, reason, at)| {
+            let statement =
+                module.code.get(*at as usize).map(|it| &module.statements[it.statement.index()]);
+            let place = statement.map(|it| format!(" ({})", line(it.position))).unwrap_or_default();
+            format!("{}: {reason}{place}", route(it))
+        });
+        PathSummary {
+            feasible: self.feasible.len(),
+            is_complete: self.is_complete,
+            infeasible: self.infeasible.iter().map(route).collect(),
+            undecided: undecided.collect(),
+        }
+    }
+}
+
 /// After each of these routes, some inputs may go a way that no run went.
 type Doubts = BTreeMap<Route, (&'static str, u32)>;
 
 impl Solver {
-    /// Stops at `limit` paths. It assumes only that numbers in the inputs are as a MOVE would store them.
+    /// Adds a case for each path to the corpus, and stops at `limit` of them.
+    ///
+    /// It assumes only that numbers in the inputs are as a MOVE would store them.
     pub fn paths(&mut self, exploration: &mut Exploration, limit: usize) -> Paths {
-        self.enumerate(exploration, limit, false)
+        let paths = self.enumerate(exploration, limit, false);
+        for Path { case, run, .. } in paths.feasible.iter().filter(|it| is_testable(&it.run.end)) {
+            let is_kept = |kept: &Kept| kept.case == *case;
+            if !exploration.corpus.iter().any(is_kept) {
+                let step = crate::Step::Solver;
+                exploration.corpus.push(Kept { case: case.clone(), run: run.clone(), step });
+            }
+        }
+        paths
     }
 
     /// If all paths can be found exactly, within `limit`, the branches that none takes are impossible.
@@ -59,6 +111,9 @@ impl Solver {
         let (mut waiting, mut runs, mut queries) = (VecDeque::from([(first, 0)]), 1, 0);
         let page = exploration.module().options.codepage;
         while let Some((trace, settled)) = waiting.pop_front() {
+            if needs_all && (trace.doubt.is_some() || !doubts.is_empty()) {
+                return Paths::default();
+            }
             let mut doubt = |branches: usize, reason, instruction| {
                 doubts.entry(trace.branches[..branches].to_vec()).or_insert((reason, instruction));
             };
@@ -66,9 +121,6 @@ impl Solver {
                 doubt(it.branches, it.reason, it.instruction);
             } else if !ends_as_expected(&trace) {
                 doubt(trace.branches.len(), "a run ends in an abend", trace.last_instruction);
-            }
-            if needs_all && trace.doubt.is_some() {
-                return Paths::default();
             }
             for (at, step) in trace.steps.iter().enumerate().skip(settled) {
                 let mut doubt = |reason| doubt(step.branches, reason, step.edge.instruction);
@@ -83,7 +135,8 @@ impl Solver {
                     break;
                 }
                 queries += 1;
-                let case = match Query::flipping(&trace, at, |_| true).solve(&mut self.z3, page) {
+                let case = match Query::flipping(&trace, at, |_| true).solve(&mut self.oracle, page)
+                {
                     Answer::Found(case) => case,
                     Answer::Impossible => continue,
                     Answer::Unknown => {

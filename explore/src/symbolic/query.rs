@@ -15,21 +15,29 @@ const MOST_TERMS: usize = 20_000;
 /// How many terms may be evaluated to make one solution plainer.
 const TIDYING: usize = 3_000_000;
 
+pub struct Oracle {
+    pub z3: Z3,
+    /// The last solution for each goal, which often does for the same goal in another run.
+    pub solutions: FxHashMap<u64, Vec<i128>>,
+}
+
 pub struct Query<'a> {
     trace: &'a Trace,
+    goal: Term,
     /// What must hold: the goal, and those earlier steps that share variables with it, directly or not.
     facts: Vec<Term>,
 }
 
-/// Adds what `root` is made of to `found`, but for what `is_new` refuses.
-fn gather(terms: &Terms, root: Term, mut is_new: impl FnMut(Term) -> bool, found: &mut Vec<Term>) {
-    let mut pending = vec![root];
+/// The roots and all that they are made of, in order.
+fn parts(terms: &Terms, roots: &[Term]) -> Vec<Term> {
+    let mut is_used = vec![false; roots.iter().max().map_or(0, |last| last.0 as usize + 1)];
+    let mut pending = roots.to_vec();
     while let Some(term) = pending.pop() {
-        if is_new(term) {
-            found.push(term);
+        if !std::mem::replace(&mut is_used[term.0 as usize], true) {
             pending.extend(terms.node(term).operands());
         }
     }
+    (0..).zip(is_used).filter(|it| it.1).map(|it| Term(it.0)).collect()
 }
 
 /// Sets of terms that are joined by their variables.
@@ -56,13 +64,8 @@ impl<'a> Query<'a> {
         facts.sort_unstable();
         facts.dedup();
         let count = facts.last().map_or(0, |last| last.0 + 1);
-        let (mut is_seen, mut used) = (vec![false; count as usize], Vec::new());
-        for &fact in &facts {
-            let is_new = |it: Term| !std::mem::replace(&mut is_seen[it.0 as usize], true);
-            gather(terms, fact, is_new, &mut used);
-        }
         let mut groups = Groups((0..count).collect());
-        for term in used {
+        for term in parts(terms, &facts) {
             for operand in terms.node(term).operands().filter(|&it| !terms.is_constant(it)) {
                 let root = groups.root(term);
                 let other = groups.root(operand);
@@ -71,7 +74,7 @@ impl<'a> Query<'a> {
         }
         let wanted = groups.root(goal);
         facts.retain(|&fact| groups.root(fact) == wanted);
-        Self { trace, facts }
+        Self { trace, goal, facts }
     }
 
     /// The same for the same question about another run.
@@ -81,32 +84,61 @@ impl<'a> Query<'a> {
     }
 
     /// The run's case, with as few changes as could easily be found.
-    pub fn solve(&self, z3: &mut Z3, page: CodePage) -> Answer<Case> {
+    pub fn solve(&self, oracle: &mut Oracle, page: CodePage) -> Answer<Case> {
         let terms = &self.trace.terms;
         let facts: FxHashSet<_> = self.facts.iter().copied().collect();
         if facts.iter().any(|&fact| terms.is_constant(fact) || facts.contains(&terms.not(fact))) {
             return Answer::Impossible;
         }
-        let (mut seen, mut used) = (FxHashSet::default(), Vec::new());
-        self.facts.iter().for_each(|&it| gather(terms, it, |it| seen.insert(it), &mut used));
-        if used.len() > MOST_TERMS {
+        // Most goals need only their own variables changed, and that is a far smaller question.
+        let is_variable = |it: &Term| matches!(terms.node(*it), Node::Variable(_));
+        let own: FxHashSet<_> =
+            parts(terms, &[self.goal]).into_iter().filter(is_variable).collect();
+        let all = parts(terms, &self.facts);
+        let mut free = own.clone();
+        for &term in &all {
+            if terms.node(term).operands().any(|it| free.contains(&it)) {
+                free.insert(term);
+            }
+        }
+        let near: Vec<_> = all.iter().copied().filter(|it| free.contains(it)).collect();
+        let all: Vec<_> = all.into_iter().filter(|&it| !terms.is_constant(it)).collect();
+        match self.solve_for(&near, oracle, page) {
+            Answer::Impossible | Answer::Unknown if near.len() < all.len() => {
+                self.solve_for(&all, oracle, page)
+            }
+            answer => answer,
+        }
+    }
+
+    /// Terms that are not `free`, which is in order, keep their values.
+    fn solve_for(&self, free: &[Term], oracle: &mut Oracle, page: CodePage) -> Answer<Case> {
+        let terms = &self.trace.terms;
+        if free.len() > MOST_TERMS {
             return Answer::Unknown;
         }
-        used.sort_unstable();
         let variable = |&term: &Term| match terms.node(term) {
             Node::Variable(index) => Some((term, &self.trace.variables[index as usize])),
             _ => None,
         };
-        let variables: Vec<_> = used.iter().filter_map(variable).collect();
-        let names: String = variables.iter().map(|(term, _)| format!("t{} ", term.0)).collect();
-        let values = match z3.solve(&self.text(&used), &names) {
-            Answer::Found(values) => values,
-            Answer::Impossible => return Answer::Impossible,
-            Answer::Unknown => return Answer::Unknown,
-        };
-        let mut model = Model::new(terms, &used, &self.facts);
-        variables.iter().zip(values).for_each(|(it, value)| *model.at(it.0) = value);
+        let variables: Vec<_> = free.iter().filter_map(variable).collect();
+        let facts: Vec<_> =
+            self.facts.iter().copied().filter(|it| free.binary_search(it).is_ok()).collect();
+        let mut model = Model::new(terms, free, &facts);
+        let key = fingerprint((terms.print(self.goal), variables.len()));
+        let earlier = oracle.solutions.get(&key).into_iter().flatten().copied();
+        let earlier: Vec<_> = variables.iter().map(|it| it.0).zip(earlier).collect();
+        if !(model.try_with(&earlier) && model.is_solution()) {
+            let names: String = variables.iter().map(|(term, _)| format!("t{} ", term.0)).collect();
+            let values = match oracle.z3.solve(&self.text(free, &facts), &names) {
+                Answer::Found(values) => values,
+                Answer::Impossible => return Answer::Impossible,
+                Answer::Unknown => return Answer::Unknown,
+            };
+            variables.iter().zip(values).for_each(|(it, value)| *model.at(it.0) = value);
+        }
         model.tidy(&variables, page);
+        oracle.solutions.insert(key, variables.iter().map(|it| *model.at(it.0)).collect());
         let mut case = self.trace.case.clone();
         for (term, variable) in variables {
             if *model.at(term) != terms.value(term) {
@@ -116,19 +148,21 @@ impl<'a> Query<'a> {
         Answer::Found(case)
     }
 
-    fn text(&self, used: &[Term]) -> String {
+    fn text(&self, free: &[Term], facts: &[Term]) -> String {
         let terms = &self.trace.terms;
         let number = |it: i128| match it {
             ..0 => format!("(- {})", it.unsigned_abs()),
             _ => it.to_string(),
         };
         let name = |term: Term| match terms.node(term) {
-            Node::Truth(truth) => truth.to_string(),
-            Node::Number(it) => number(it),
-            _ => format!("t{}", term.0),
+            _ if free.binary_search(&term).is_ok() => format!("t{}", term.0),
+            Node::Truth(_) | Node::AtMost(..) | Node::Equal(..) | Node::Not(_) | Node::And(..) => {
+                terms.holds(term).to_string()
+            }
+            _ => number(terms.value(term)),
         };
         let (mut text, mut bindings, mut depth) = (String::new(), String::new(), 0);
-        for &term in used {
+        for &term in free {
             let operator = match terms.node(term) {
                 Node::Truth(_) | Node::Number(_) => continue,
                 Node::Variable(_) => {
@@ -154,7 +188,7 @@ impl<'a> Query<'a> {
             _ = write!(bindings, "(let ((t{} ({operator} {})))", term.0, operands.join(" "));
             depth += 1;
         }
-        let facts: Vec<_> = self.facts.iter().map(|&fact| name(fact)).collect();
+        let facts: Vec<_> = facts.iter().map(|&fact| name(fact)).collect();
         format!("{text}(assert {bindings}(and true {}){})", facts.join(" "), ")".repeat(depth))
     }
 }
@@ -171,7 +205,9 @@ struct Model<'a> {
 impl<'a> Model<'a> {
     fn new(terms: &'a Terms, used: &[Term], facts: &'a [Term]) -> Self {
         let mut values = vec![0; used.last().map_or(0, |last| last.0 as usize + 1)];
-        used.iter().for_each(|&term| values[term.0 as usize] = terms.value(term));
+        for term in used.iter().flat_map(|&term| terms.node(term).operands().chain([term])) {
+            values[term.0 as usize] = terms.value(term);
+        }
         let nodes = used.iter().map(|&term| (term, terms.node(term)));
         let computed = nodes.filter(|it| it.1.operands().next().is_some()).collect();
         Self { terms, facts, computed, values, work: 0 }

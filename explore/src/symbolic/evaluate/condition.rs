@@ -6,7 +6,7 @@ use zreplay_ir::{Class, Condition, Operand, Relation};
 
 use super::Evaluator;
 use super::moves::align;
-use super::number::DIGIT;
+use super::number::{DIGIT, plain_bytes, proper_value};
 use super::text::Text;
 use crate::symbolic::shadow::Cell;
 use crate::symbolic::term::{FALSE, TRUE, Term};
@@ -150,14 +150,7 @@ impl<'a> Evaluator<'a> {
         if let Some(other) = self.whole(b, numeric) {
             return Some((self.t.equal(number, other), b.len()));
         }
-        let plain = |cell: &Cell| if let Cell::Plain(byte) = cell { Some(*byte) } else { None };
-        let bytes: Vec<_> = b.iter().map(plain).collect::<Option<_>>()?;
-        let is_proper = |value: &i128| {
-            let mut proper = bytes.clone();
-            numeric.store_whole(&mut proper, value.unsigned_abs(), *value < 0);
-            proper == bytes
-        };
-        let value = numeric.load(&bytes).filter(is_proper);
+        let value = proper_value(&plain_bytes(b)?, numeric);
         Some((value.map_or(FALSE, |value| self.t.is(number, value)), b.len()))
     }
 

@@ -10,6 +10,7 @@ mod moves;
 mod number;
 mod numval;
 mod string;
+mod table;
 mod text;
 
 use zreplay_ir::{Int, Length, Module, Op, Outcome, Place};
@@ -210,6 +211,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn read(&mut self, place: &'a Place) -> Option<Vec<Cell>> {
+        if let Some(cells) = (!self.state.enumerates).then(|| self.element(place)).flatten() {
+            return Some(cells);
+        }
         let area = self.locate(place)?;
         self.cells_at(area)
     }

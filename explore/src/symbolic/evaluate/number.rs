@@ -24,6 +24,18 @@ pub fn parts(number: Term, numeric: Numeric) -> Vec<Cell> {
     (0..numeric.byte_len() as u8).map(|index| Cell::Part(number, numeric, index)).collect()
 }
 
+pub fn plain_bytes(cells: &[Cell]) -> Option<Vec<u8>> {
+    cells.iter().map(|cell| if let Cell::Plain(byte) = cell { Some(*byte) } else { None }).collect()
+}
+
+/// The value of bytes that are just as a store would leave them.
+pub fn proper_value(bytes: &[u8], numeric: Numeric) -> Option<i128> {
+    let (value, mut stored) = (numeric.load(bytes)?, bytes.to_vec());
+    let fits = numeric.is_binary() || numeric.holds(value);
+    fits.then(|| numeric.store_whole(&mut stored, value.unsigned_abs(), value < 0))?;
+    (stored == bytes).then_some(value)
+}
+
 impl Evaluator<'_> {
     pub(super) fn ten_to(&self, exponent: u32) -> Option<Term> {
         Some(self.t.number(i128::try_from(power(exponent)).ok()?))
@@ -176,8 +188,7 @@ impl Evaluator<'_> {
         let t = self.t;
         if cells.len() != numeric.byte_len() as usize {
             return None;
-        } else if cells.iter().all(|cell| matches!(cell, Cell::Plain(_))) {
-            let bytes: Vec<_> = cells.iter().map(|&cell| self.concrete(cell)).collect();
+        } else if let Some(bytes) = plain_bytes(cells) {
             return Some(t.number(numeric.load(&bytes)?));
         } else if let Some(it) =
             self.whole(cells, numeric).or_else(|| self.fresh_number(cells, numeric))
