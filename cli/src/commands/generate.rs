@@ -190,7 +190,7 @@ const WITHOUT_SOLVER: &str = "z3 is not installed. With it, generate also solves
 fn print_solver(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     const MOST_SHOWN: usize = 20;
     if summary.solver_failures > 0 {
-        let times = counted(summary.solver_failures.into(), "time");
+        let times = counted(u64::from(summary.solver_failures), "time");
         writeln!(out, "  z3 died or hung {times}, so the same seed may give another file")?;
     }
     let Some(paths) = &summary.paths else { return Ok(()) };

@@ -5,13 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use zreplay_ir::{Module, Position};
+use zreplay_ir::{Module, Op, Position};
 use zreplay_runtime::trials::{Case, End, Run};
 
 use super::Solver;
 use super::aim::is_testable;
 use super::query::Query;
-use super::trace::{Role, Trace};
+use super::trace::{Role, Trace, Use};
 use super::z3::Answer;
 use crate::{Exploration, Kept};
 
@@ -21,6 +21,7 @@ const QUERIES_PER_PATH: usize = 16;
 /// The ways off a path are listed for this many of its branches.
 const MOST_LISTED: usize = 200;
 const BRANCHES_SHOWN: usize = 8;
+const PROOF: &str = "no inputs that are valid for their PICTURE lead here";
 
 /// Indexes into the module's branches, in the order taken.
 pub type Route = Vec<u32>;
@@ -109,6 +110,7 @@ impl Solver {
         let (mut found, mut doubts) = (BTreeMap::<Route, Path>::new(), Doubts::new());
         let first = Trace::of(&mut exploration.trials, Case::default(), true);
         let (mut waiting, mut runs, mut queries) = (VecDeque::from([(first, 0)]), 1, 0);
+        let mut uses = Vec::new();
         let page = exploration.module().options.codepage;
         while let Some((trace, settled)) = waiting.pop_front() {
             if needs_all && (trace.doubt.is_some() || !doubts.is_empty()) {
@@ -158,6 +160,11 @@ impl Solver {
                     doubt("a solution did not take the path that it was meant to");
                 }
             }
+            uses.resize(uses.len().max(trace.uses.len()), Use::default());
+            for (all, it) in uses.iter_mut().zip(&trace.uses) {
+                all.is_read_first |= it.is_read_first;
+                all.is_stored |= it.is_stored;
+            }
             exploration.offer(&trace.case, crate::Step::Solver);
             let Trace { branches: route, case, run, .. } = trace;
             let is_better = |old: &Path| {
@@ -167,7 +174,17 @@ impl Solver {
                 found.insert(route.clone(), Path { route, case, run });
             }
         }
-        conclude(exploration, found.into_values().collect(), &doubts)
+        let paths = conclude(exploration.module(), found.into_values().collect(), &doubts);
+        let remembers = uses.iter().any(|it| it.is_read_first && it.is_stored);
+        if paths.is_complete && !remembers && has_one_way_in(exploration.module()) {
+            let taken: BTreeSet<_> = paths.feasible.iter().flat_map(|it| &it.route).collect();
+            for (proof, _) in
+                exploration.proofs.iter_mut().zip(0..).filter(|it| !taken.contains(&it.1))
+            {
+                proof.get_or_insert_with(|| PROOF.into());
+            }
+        }
+        paths
     }
 }
 
@@ -184,8 +201,14 @@ fn ends_as_expected(trace: &Trace) -> bool {
     }
 }
 
-fn conclude(exploration: &mut Exploration, feasible: Vec<Path>, doubts: &Doubts) -> Paths {
-    let branches = &exploration.module().branches;
+/// EXIT PROGRAM does one thing in a main program, and another in one that is called.
+fn has_one_way_in(module: &Module) -> bool {
+    matches!(&module.programs[..], [program] if program.entries.len() == 1)
+        && module.code.iter().all(|it| it.op != Op::ExitProgram)
+}
+
+fn conclude(module: &Module, feasible: Vec<Path>, doubts: &Doubts) -> Paths {
+    let branches = &module.branches;
     let mut decisions = BTreeMap::<_, Vec<u32>>::new();
     let decision = |id: u32| (branches[id as usize].statement, branches[id as usize].decision);
     (0..branches.len() as u32).for_each(|id| decisions.entry(decision(id)).or_default().push(id));
@@ -210,15 +233,6 @@ fn conclude(exploration: &mut Exploration, feasible: Vec<Path>, doubts: &Doubts)
         if depth < MOST_LISTED {
             let next = longer.chunk_by(|a, b| a.route[depth] == b.route[depth]);
             pending.extend(next.rev().map(|group| (group, depth + 1, doubt)));
-        }
-    }
-    if paths.is_complete {
-        let taken: BTreeSet<_> = feasible.iter().flat_map(|it| &it.route).collect();
-        for id in (0..branches.len() as u32).filter(|id| !taken.contains(id)) {
-            let proof = &mut exploration.proofs[id as usize];
-            proof.get_or_insert_with(|| {
-                "no inputs that are valid for their PICTURE lead here".into()
-            });
         }
     }
     Paths { feasible, ..paths }

@@ -71,6 +71,13 @@ pub struct Doubt {
     pub reason: &'static str,
 }
 
+/// A byte that is both read as it starts and stored could send a second call of the program another way.
+#[derive(Clone, Copy, Default)]
+pub struct Use {
+    pub is_read_first: bool,
+    pub is_stored: bool,
+}
+
 #[derive(Default)]
 pub struct Trace {
     pub case: Case,
@@ -86,6 +93,8 @@ pub struct Trace {
     /// The instructions at which a term's value was not the machine's.
     pub mismatches: Vec<u32>,
     pub compared: u64,
+    /// By address, if it enumerates.
+    pub uses: Vec<Use>,
     pub last_instruction: u32,
     pub instructions: u64,
 }

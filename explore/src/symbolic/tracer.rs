@@ -5,14 +5,14 @@
 
 use rustc_hash::FxHashMap;
 use zreplay_calls::system;
-use zreplay_ir::{Detail, Module, Op, Outcome, Place, TempId, Usage};
+use zreplay_ir::{BaseId, Detail, Module, Op, Outcome, Place, Storage, TempId, Usage, Visitor};
 use zreplay_machine::{Area, Observer, View, Write, Writer};
 use zreplay_runtime::trials::{Opening, When, Witness};
 
 use super::evaluate::Evaluator;
 use super::shadow::{Cell, Shadow, Slot};
 use super::term::{TRUE, Term, Terms};
-use super::trace::{Doubt, Edge, Role, Step, Trace};
+use super::trace::{Doubt, Edge, Role, Step, Trace, Use};
 
 /// A run is followed no further than these.
 const MOST_STEPS: usize = 20_000;
@@ -73,23 +73,49 @@ impl State {
         self.trace.steps.push(Step { edge, fact, causes, branches });
     }
 
+    fn uses(&mut self, area: Area) -> &mut [Use] {
+        let (uses, range) =
+            (&mut self.trace.uses, if self.enumerates { area.range() } else { 0..0 });
+        uses.resize(uses.len().max(range.end), Use::default());
+        &mut uses[range]
+    }
+
     /// Notes what the operation reads, and says whether an input has a say in it.
     fn survey(&mut self, view: View<'_>, module: &Module, op: &Op) -> bool {
-        let mut is_symbolic = !self.temps.is_empty();
-        op.walk(module, &mut |place: &Place, usage| {
-            if let (Usage::Read | Usage::MaySet, Some(area)) = (usage, view.locate(place)) {
-                let mut cause = 0;
-                for slot in self.shadow.slots(area) {
-                    is_symbolic |= slot.cell.is_some() || slot.is_guess;
-                    self.now.is_guess |= slot.is_guess;
-                    cause = cause.max(slot.cause);
-                }
-                if cause > 0 && !self.now.causes.contains(&cause) {
-                    self.now.causes.push(cause);
-                }
-            }
-        });
-        is_symbolic
+        let mut survey = Survey { is_symbolic: !self.temps.is_empty(), state: self, view };
+        op.walk(module, &mut survey);
+        survey.is_symbolic || survey.state.now.is_guess
+    }
+}
+
+struct Survey<'a> {
+    state: &'a mut State,
+    view: View<'a>,
+    is_symbolic: bool,
+}
+
+impl Visitor<'_> for Survey<'_> {
+    fn place(&mut self, place: &Place, usage: Usage) {
+        let state = &mut *self.state;
+        // Whether a parameter is there at all, and where, is the caller's choice.
+        state.now.is_guess |=
+            usage == Usage::Address && matches!(place.storage, Storage::Based(..));
+        let area = self.view.locate(place).filter(|&area| self.view.bytes(area).is_some());
+        let (Usage::Read | Usage::MaySet, Some(area)) = (usage, area) else { return };
+        state.uses(area).iter_mut().for_each(|it| it.is_read_first |= !it.is_stored);
+        let mut cause = 0;
+        for slot in state.shadow.slots(area) {
+            self.is_symbolic |= slot.cell.is_some();
+            state.now.is_guess |= slot.is_guess;
+            cause = cause.max(slot.cause);
+        }
+        if cause > 0 && !state.now.causes.contains(&cause) {
+            state.now.causes.push(cause);
+        }
+    }
+
+    fn base(&mut self, _: BaseId, usage: Usage) {
+        self.state.now.is_guess |= usage != Usage::Set;
     }
 }
 
@@ -159,6 +185,9 @@ impl Observer for Tracer {
         let (false, Some(bytes)) = (state.is_full, view.bytes(area)) else { return };
         let cause = state.trace.steps.len() as u32;
         let unknown = Slot { cell: None, is_guess: true, cause };
+        if by != Writer::Fresh {
+            state.uses(area).iter_mut().for_each(|it| it.is_stored = true);
+        }
         match by {
             Writer::Fresh => state.shadow.clear(area),
             Writer::Owner | Writer::Argument(_) => state.shadow.slots_mut(area).fill(unknown),
@@ -223,6 +252,7 @@ impl Witness for Tracer {
                     .for_each(|it| it.is_guess = true);
             }
             let cause = state.trace.steps.len() as u32;
+            state.uses(area).iter_mut().for_each(|it| it.is_stored = true);
             state.shadow.open(when, opening, view.bytes(area).unwrap_or_default(), cause);
         }
     }

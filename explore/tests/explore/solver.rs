@@ -73,6 +73,7 @@ fn nothing_is_infeasible_behind_a_guess_a_call_or_the_limit() {
     for procedure in [
         "COMPUTE N = X ** 2 IF N = 49 CONTINUE END-IF",
         "MOVE X TO E IF E = '  77' CONTINUE END-IF",
+        "IF ADDRESS OF GIVEN-AREA = NULL CONTINUE END-IF",
         "CALL 'OTHER' IF RETURN-CODE = 8 CONTINUE END-IF",
         "ACCEPT N FROM TIME IF N = 7 CONTINUE END-IF",
         "PERFORM X TIMES ADD 1 TO N END-PERFORM\nIF N = 77 CONTINUE END-IF",
@@ -103,6 +104,27 @@ fn a_branch_on_no_path_is_proved_impossible() {
     let mut exploration = exploration_of("05 X PIC 99.", "01 N PIC 99.", procedure);
     solver().prove(&mut exploration, 10);
     assert_eq!(Vec::from_iter(exploration.proofs.iter().map(Option::is_some)), [true, false]);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_branch_that_another_call_could_take_is_not_impossible() {
+    for procedure in [
+        "IF N = 1 CONTINUE END-IF MOVE 1 TO N",
+        "GOBACK. ENTRY 'OTHER' USING GIVEN-AREA.\nIF X = 1 CONTINUE END-IF",
+    ] {
+        let mut exploration = exploration_of("05 X PIC 99.", "01 N PIC 9 VALUE 0.", procedure);
+        solver().prove(&mut exploration, 10);
+        assert!(exploration.proofs.iter().all(Option::is_none), "{procedure}");
+    }
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_move_that_overtakes_itself_is_not_taken_for_a_copy() {
+    let procedure = "MOVE T(1:3) TO T(2:3)\nIF T(1:1) = 'A' IF T(4:1) = 'A' CONTINUE END-IF END-IF";
+    let paths = paths_of("05 T PIC X(4).", "", procedure, 10);
+    assert!(!paths.is_complete);
 }
 
 fn reaches(mut exploration: Exploration) -> bool {
@@ -171,4 +193,24 @@ fn a_z3_that_is_missing_dies_or_babbles_is_no_solver() {
     for program in ["no-such-z3", "false", "echo"] {
         assert!(Solver::with(program.into()).is_none(), "{program}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_z3_that_dies_later_proves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let [source, program] = ["source", "z3"].map(|name| folder.path().join(name));
+    let script = "#!/bin/sh
+        mkdir \"$0.ran\" || exit
+        read a; read a; echo sat; echo end-of-answer
+        read a; read a; echo '((v 7))'; echo end-of-answer";
+    std::fs::write(&source, script).unwrap();
+    // A file that this process has had open for writing may be busy while other tests start children.
+    let mut install = std::process::Command::new("install");
+    assert!(install.args([&source, &program]).status().unwrap().success());
+    let mut solver = Solver::with(program).unwrap();
+    let mut exploration = exploration_of("05 X PIC 99.", "", "IF X * 2 = 7 CONTINUE END-IF");
+    let paths = solver.paths(&mut exploration, 10);
+    assert_eq!((paths.infeasible.len(), paths.undecided.len()), (0, 1));
+    assert!(solver.failures() > 0);
 }

@@ -13,7 +13,7 @@ mod string;
 mod table;
 mod text;
 
-use zreplay_ir::{Int, Length, Module, Op, Outcome, Place};
+use zreplay_ir::{Int, Length, Module, Op, Operand, Outcome, Place};
 use zreplay_machine::{Area, View};
 
 use super::shadow::Cell;
@@ -55,8 +55,8 @@ impl<'a> Evaluator<'a> {
                 self.state.now.is_guess |= t.has_overflowed.take() || !is_known;
                 let only_stores = match op {
                     Op::Store { checked, .. } | Op::Let { checked, .. } => !checked,
-                    Op::Move { .. } | Op::Inspect(_) | Op::Initialize { .. } => true,
-                    Op::Jump(_) | Op::ClearException | Op::Abend { .. } => true,
+                    Op::Inspect(_) | Op::Initialize { .. } => is_known,
+                    Op::Move { .. } | Op::Jump(_) | Op::ClearException | Op::Abend { .. } => true,
                     _ => false,
                 };
                 if self.state.now.is_guess && !only_stores {
@@ -71,6 +71,12 @@ impl<'a> Evaluator<'a> {
         match op {
             Op::Move { from, to } => {
                 let area = self.locate(to)?;
+                if let Operand::Place(from) = from {
+                    // A move that overtakes itself repeats its start.
+                    let source = self.view.locate(from).unwrap_or_default();
+                    let lead = area.address.wrapping_sub(source.address);
+                    (!(1..source.len.min(area.len)).contains(&lead)).then_some(())?;
+                }
                 let cells = self.moved(from, &to.kind, area.len as usize)?;
                 self.write(area, cells);
             }
