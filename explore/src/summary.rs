@@ -18,6 +18,8 @@ pub struct Summary {
     pub existing: crate::Existing,
     /// How many of the others each step was the first to take.
     pub reached: BTreeMap<Step, usize>,
+    /// How many only the written tests take, with their simpler values.
+    pub incidental: usize,
     pub unreached: Vec<Unreached>,
     pub crashes: Vec<Crash>,
     /// Why no case could be judged, if none could.
@@ -71,10 +73,13 @@ impl Summary {
             if exploration.tested.branches[id] {
                 summary.tested += 1;
                 continue;
-            } else if let Some(first) = exploration.branches[id]
-                && written.reached.branches.get(id) == Some(&true)
-            {
-                *summary.reached.entry(exploration.corpus[first].step).or_default() += 1;
+            } else if written.reached.branches.get(id) == Some(&true) {
+                match exploration.branches[id] {
+                    Some(first) => {
+                        *summary.reached.entry(exploration.corpus[first].step).or_default() += 1
+                    }
+                    None => summary.incidental += 1,
+                }
                 continue;
             }
             summary.unreached.push(Unreached {

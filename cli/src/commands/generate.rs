@@ -222,8 +222,10 @@ fn print_existing(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
 
 fn print(job: &Job, summary: &Summary) -> io::Result<()> {
     let mut out = output::stdout();
-    let (reached, of) =
-        (summary.tested + summary.reached.values().sum::<usize>(), summary.branches);
+    let (reached, of) = (
+        summary.tested + summary.incidental + summary.reached.values().sum::<usize>(),
+        summary.branches,
+    );
     let share = percentage(Reached { reached: reached as _, of: of as _ });
     let (name, path) = (&job.name, job.out.display());
     let written = match summary.tests {
@@ -237,7 +239,8 @@ fn print(job: &Job, summary: &Summary) -> io::Result<()> {
         Step::Search => format!("{count} by search"),
         Step::Solver => format!("{count} by the solver"),
     });
-    let effort = Vec::from_iter(steps.chain([counted(summary.runs, "run")]));
+    let incidental = (summary.incidental > 0).then(|| format!("{} in passing", summary.incidental));
+    let effort = Vec::from_iter(steps.chain(incidental).chain([counted(summary.runs, "run")]));
     writeln!(out, "  {}", effort.join(", "))?;
     print_existing(&mut out, summary)?;
     print_solver(&mut out, summary)?;
