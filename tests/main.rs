@@ -21,6 +21,7 @@ mod families;
 mod findings;
 mod fragments;
 mod gaps;
+mod generated_files;
 mod html;
 mod ibm_recordings;
 mod ibm_test_cases;

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use zreplay_events::Location;
 use zreplay_ir::Module;
-use zreplay_runtime::trials::{Case, End, Reached, Run, Trials};
+use zreplay_runtime::Response;
+use zreplay_runtime::trials::{Case, End, Made, Reached, Run, Trials};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
@@ -159,7 +160,9 @@ impl Exploration {
         self.runs += 1;
         let run = self.trials.run(case);
         let kept = |run: &Run| Kept { case: case.clone(), run: run.clone(), step };
-        if let Some(at) = crash(&run) {
+        // A program check that a call was made to answer with is no fault of this program's.
+        let is_injected = |made: &Made| matches!(&made.response, Some(Response::Abend(code)) if is_program_check(code));
+        if let Some(at) = crash(&run).filter(|_| !run.calls.iter().any(is_injected)) {
             self.crashes.entry(at).or_insert_with(|| kept(&run));
         }
         if let (End::Halted { reason, location }, None) = (&run.end, &self.obstacle) {

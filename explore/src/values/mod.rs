@@ -2,7 +2,7 @@
 
 mod bounds;
 mod constants;
-mod meaning;
+pub(crate) mod meaning;
 
 use fastrand::Rng;
 use zreplay_calls::{ArgKey, cics, file};

@@ -128,26 +128,36 @@ impl<'a> Checker<'a> {
         let (mut chosen, mut outcomes, mut empties) = (BTreeSet::new(), Vec::new(), 0);
         // What a statement has set by name shows that statement best.
         let mut order = Vec::from_iter(facts.iter().enumerate());
-        order.sort_by_key(|(_, fact)| (!fact.is_written, fact.is_empty()));
+        order.sort_by_key(|(_, fact)| (fact.is_private, !fact.is_written, fact.is_empty()));
         for (index, fact) in order {
             let slice = trace.slice(fact.steps.iter().copied());
             let varies = self.written.get(&fact.place()).copied();
             let is_early = fact
                 .call
                 .is_none_or(|it| matches!(test.run.calls[it].when, When::Call(_, ..=FIRST_CALLS)));
+            let is_in_table = matches!(fact.subject, Subject::Field(it) if !self.fields.subscripts(it).is_empty());
             let mut is_wanted = false;
             for step in slice.iter().filter(|step| fact.has_changed && step.has_changed) {
                 is_wanted |= self.shown.insert(step.instruction);
+            }
+            if fact.is_private {
+                chosen.extend(is_wanted.then_some(index));
+                continue;
             }
             let writer = fact.steps.last().filter(|_| fact.is_written);
             let key =
                 (fact.place(), fact.bytes.clone(), writer.map(|&it| trace.steps[it].instruction));
             let is_constant = fact.inputs.is_empty() && slice.iter().all(|it| it.inputs.is_empty());
             if is_early && !self.verified.contains(&key) {
-                let is_sent = fact.call.is_some() || fact.has_changed;
+                let is_sent =
+                    fact.call.is_some() || fact.has_changed || fact.answered_by().is_some();
                 if !fact.is_empty() && is_sent || fact.is_written && is_constant {
                     is_wanted = true;
-                } else if varies == Some(true) && empties < MOST_OF_A_SORT && !fact.is_written {
+                } else if varies == Some(true)
+                    && empties < MOST_OF_A_SORT
+                    && !fact.is_written
+                    && !is_in_table
+                {
                     (is_wanted, empties) = (true, empties + 1);
                 }
             }

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use zreplay_runtime::trials::{Case, End, Opening, Reached, Run, Store, Trials, When};
+use zreplay_ir::SiteId;
+use zreplay_runtime::trials::{Case, End, Made, Opening, Reached, Run, Store, Trials, When};
 
 use super::edges::{self, Edge};
 use super::fields::Slot;
 use super::trace::Trace;
-use crate::exploration::{Exploration, Kept, is_program_check};
+use crate::exploration::{Exploration, Kept, is_program_check, is_sound};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Goal {
@@ -21,6 +22,8 @@ pub struct Duty {
     pub edges: Vec<Edge>,
     /// How often it takes each branch, if its very path matters.
     pub path: Option<Vec<u64>>,
+    /// A site that has to fail.
+    pub fails: Option<SiteId>,
     pub end: End,
 }
 
@@ -51,15 +54,6 @@ impl Goal {
     }
 }
 
-/// Whether a test could expect this end.
-pub fn is_sound(end: &End) -> bool {
-    match end {
-        End::Returned => true,
-        End::Abend { code, .. } => !is_program_check(code),
-        End::Halted { .. } => false,
-    }
-}
-
 impl Duty {
     pub fn is_done_by(&self, trials: &mut Trials, case: &Case) -> bool {
         let run = trials.run(case);
@@ -72,7 +66,11 @@ impl Duty {
             }
             _ => false,
         };
+        let fails_at = |made: &Made, site| {
+            made.response.is_some() && matches!(made.when, When::Call(it, _) if it == site)
+        };
         ends_alike
+            && self.fails.is_none_or(|site| run.calls.iter().any(|made| fails_at(made, site)))
             && self.goals.iter().all(|goal| goal.is_reached(&run))
             && self.path.as_ref().is_none_or(|path| *path == run.counts.branches)
             && (self.edges.is_empty() || edges::are_met(&self.edges, &Trace::of(trials, case).1))
@@ -83,6 +81,21 @@ impl Draft {
     pub fn of(kept: &Kept, goals: Vec<Goal>) -> Self {
         let duty = Duty { goals, end: kept.run.end.clone(), ..Duty::default() };
         Self { case: kept.case.clone(), duty, ..Self::default() }
+    }
+
+    /// Leaves out each failure that most of its goals do not need, so that a test is about one thing. Later tests reach the rest.
+    pub fn focus(&mut self, trials: &mut Trials) {
+        let failing = self.case.choices.iter().filter(|it| it.1.response.is_some());
+        for when in Vec::from_iter(failing.map(|it| *it.0)) {
+            let mut case = self.case.clone();
+            case.respond(when, None);
+            let run = trials.run(&case);
+            let goals =
+                Vec::from_iter(self.duty.goals.iter().copied().filter(|it| it.is_reached(&run)));
+            if is_sound(&run) && goals.len() * 2 > self.duty.goals.len() {
+                (self.case, self.duty.goals, self.duty.end) = (case, goals, run.end);
+            }
+        }
     }
 
     /// Keeps the change if the duty is still done.

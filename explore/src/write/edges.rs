@@ -8,15 +8,16 @@ use zreplay_data::{Decimal, Kind, Numeric, read_number, write_number};
 use zreplay_ir::Relation;
 use zreplay_runtime::trials::{Case, Store, Trials, When};
 
-use super::draft::{Draft, Duty, contents, is_sound};
+use super::draft::{Draft, Duty, contents};
 use super::facts::Fact;
 use super::fields::{Fields, Slot};
 use super::trace::{Comparison, Trace};
-use super::{Observed, samples, shrink};
+use super::{Observed, enrich, samples, shrink};
+use crate::exploration::is_sound;
 
 /// Tests are added up to this many, and half as many as there were.
 const FEWEST_ADDED: usize = 12;
-const MOST_ATTEMPTS: u32 = 3;
+const MOST_ATTEMPTS: u32 = 5;
 const MOST_PROBES: usize = 1500;
 /// Of a long list of values, as an 88 has, only the first get a test each.
 const MOST_PARTS: usize = 4;
@@ -163,7 +164,9 @@ pub fn contrasts(own: &Observed, twin: &Observed) -> Option<Vec<usize>> {
         Some(other) => other.bytes != fact.bytes && writer(own, fact) != writer(twin, other),
         None => fact.is_written,
     };
-    let found = Vec::from_iter((0..own.facts.len()).filter(|&it| differs(&own.facts[it])));
+    let found = Vec::from_iter(
+        (0..own.facts.len()).filter(|&it| !own.facts[it].is_private && differs(&own.facts[it])),
+    );
     let outline = |it: &Observed| {
         let calls = it.run.calls.iter().map(|made| (made.command.verb, made.resource.clone()));
         (Vec::from_iter(calls), it.run.return_code, std::mem::discriminant(&it.run.end))
@@ -189,7 +192,10 @@ pub fn add(drafts: &mut Vec<Draft>, trials: &mut Trials, fields: &Fields) {
     }
     let (room, (attempts, probes, added)) = (FEWEST_ADDED + drafts.len() / 2, Default::default());
     let mut adder = Adder { trials, fields, met: met_so_far, attempts, probes, added, room };
-    for limits in [true, false] {
+    // The tests that there are take what they can, before any is added.
+    for (limits, room) in [(true, 0), (true, room), (false, room)] {
+        adder.attempts.clear();
+        adder.room = room;
         drafts.iter_mut().for_each(|draft| adder.vary(draft, limits));
     }
     drafts.extend(adder.added);
@@ -208,6 +214,13 @@ impl Adder<'_> {
         let base = self.observe(draft.case.clone());
         for comparison in &base.trace.comparisons {
             for edge in edges_of(comparison, &base.trace) {
+                if self.room == 0
+                    && draft.duty.edges.contains(&edge)
+                    && self.met.contains(&edge)
+                    && edge.side.is_taken(comparison)
+                {
+                    self.pair(draft, &base, comparison, &edge);
+                }
                 let attempts = self.attempts.entry(edge.clone()).or_default();
                 if matches!(edge.side, Side::Gap(..)) == limits
                     && !self.met.contains(&edge)
@@ -219,6 +232,43 @@ impl Adder<'_> {
                 }
             }
         }
+    }
+
+    fn slots(&self, base: &Observed, comparison: &Comparison) -> Vec<Slot> {
+        let inputs = base.trace.slice([comparison.step]).into_iter().flat_map(|it| &it.inputs);
+        inputs.flat_map(|&it| self.fields.slots(it, &base.trace.used)).take(MOST_SLOTS).collect()
+    }
+
+    /// For a test that is at a limit already.
+    fn pair(&mut self, draft: &mut Draft, base: &Observed, comparison: &Comparison, edge: &Edge) {
+        let Side::Gap(own, other) = edge.side else { return };
+        let (edge, slots) =
+            (Edge { side: Side::Gap(other, own), ..edge.clone() }, self.slots(base, comparison));
+        if let Some(other) = slots.into_iter().find_map(|it| self.find(base, it, comparison, &edge))
+        {
+            self.set_apart(draft, other);
+        }
+    }
+
+    /// If the other side does the same as the test, that may be because what it works on is empty.
+    fn set_apart(&mut self, draft: &mut Draft, other: (When, Store)) {
+        let (own, twin) =
+            (self.observe(draft.case.clone()), self.observe(with(&draft.case, &other)));
+        if contrasts(&own, &twin).is_none() {
+            let ran = FxHashSet::from_iter(own.trace.steps.iter().map(|it| it.instruction));
+            let steps = &twin.trace.steps;
+            let new = twin
+                .trace
+                .slice((0..steps.len()).filter(|&it| !ran.contains(&steps[it].instruction)));
+            let inputs =
+                Vec::from_iter(new.into_iter().flat_map(|it| it.inputs.clone()).take(MOST_SLOTS));
+            let slots =
+                enrich::free_slots(self.fields, &draft.case, &own.run, &twin.trace, &inputs);
+            let path = draft.duty.path.replace(own.run.counts.branches);
+            enrich::fill(draft, self.trials, self.fields, slots);
+            draft.duty.path = path;
+        }
+        draft.other_sides.push(other);
     }
 
     /// A store that brings the base to the edge.
@@ -234,7 +284,7 @@ impl Adder<'_> {
         stores.map(|value| (slot.when, slot.holding(value))).find(|store| {
             self.probes += 1;
             let (run, trace) = Trace::of(self.trials, &with(&base.draft.case, store));
-            is_sound(&run.end) && are_met(std::slice::from_ref(edge), &trace)
+            is_sound(&run) && are_met(std::slice::from_ref(edge), &trace)
         })
     }
 
@@ -245,9 +295,7 @@ impl Adder<'_> {
         comparison: &Comparison,
         edge: Edge,
     ) -> Option<()> {
-        let inputs = base.trace.slice([comparison.step]).into_iter().flat_map(|it| &it.inputs);
-        let slots = inputs.flat_map(|&it| self.fields.slots(it, &base.trace.used)).take(MOST_SLOTS);
-        let slots = Vec::from_iter(slots);
+        let slots = self.slots(base, comparison);
         let (slot, store) =
             slots.into_iter().find_map(|it| Some((it, self.find(base, it, comparison, &edge)?)))?;
         let other = match edge.side {
@@ -266,14 +314,17 @@ impl Adder<'_> {
 
         // If it costs the test nothing, that test takes the edge too.
         let shown = |it: &Observed| {
-            it.facts.iter().filter(|it| it.call.is_some() && !it.is_empty()).count()
+            it.facts
+                .iter()
+                .filter(|it| it.has_changed || it.call.is_some() && !it.is_empty())
+                .count()
         };
         if moved.run.counts.branches == base.run.counts.branches && shown(&moved) >= shown(base) {
             let mut changed = draft.clone();
             changed.duty.edges.push(edge.clone());
             changed.duty.path = Some(base.run.counts.branches.clone());
             if changed.try_to(self.trials, |case| *case = with(case, &store)) {
-                changed.other_sides.push(other);
+                self.set_apart(&mut changed, other);
                 *draft = changed;
                 self.met.insert(edge);
                 return Some(());

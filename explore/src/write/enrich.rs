@@ -3,7 +3,8 @@
 //! Each statement needs to be seen at work in just one test, so the others stay short.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use zreplay_ir::SiteId;
+use zreplay_data::{Decimal, read_number, write_number};
+use zreplay_ir::{Op, SiteId};
 use zreplay_runtime::trials::{Case, Run, Trials};
 
 use super::draft::{Draft, contents};
@@ -17,6 +18,7 @@ use super::trace::Trace;
 const MOST_ATTEMPTS: u32 = 2;
 /// Of the fields of a group that is used as a whole.
 const MOST_FIELDS: usize = 2;
+const MOST_OPERANDS: usize = 4;
 
 #[derive(Default)]
 pub struct Enricher {
@@ -41,7 +43,8 @@ pub fn free_slots(
             let is_here = |record, range| record == slot.record && slot.spot.overlaps(range);
             let mut stores = case.choices.get(&slot.when).into_iter().flat_map(|it| &it.stores);
             let kind = fields.kind(slot.spot.item, slot.spot.len);
-            if contents(case, run, slot).is_some_and(|it| is_empty(kind, it.0))
+            if fields.layout.name(slot.via) != "EIBAID"
+                && contents(case, run, slot).is_some_and(|it| is_empty(kind, it.0))
                 && !stores.any(|it| is_here(it.record, it.range()))
                 && !slots
                     .iter()
@@ -69,13 +72,47 @@ pub fn fill(draft: &mut Draft, trials: &mut Trials, fields: &Fields, slots: Vec<
     }
 }
 
+/// A result that a MIN or a MAX has capped shows nothing of its arithmetic, so this takes a value that still moves it.
+fn keep_under_caps(draft: &mut Draft, trials: &mut Trials, fields: &Fields, slot: Slot) {
+    let kind = fields.kind(slot.via, slot.spot.len);
+    for value in samples::candidates(fields, slot) {
+        let (Ok(number), mut larger) = (read_number(kind, &value), value.clone()) else { return };
+        let more = Decimal { unscaled: number.unscaled + number.unscaled / 9 + 1, ..number };
+        let _ = write_number(kind, &mut larger, more);
+        let [results, others] = [&value, &larger].map(|value| {
+            let mut case = draft.case.clone();
+            case.store(slot.when, slot.holding(value.clone()));
+            let (run, trace) = Trace::of(trials, &case);
+            let results = facts(fields, &run, &trace).into_iter().filter(|it| it.inputs.is_empty());
+            Vec::from_iter(results.map(|it| it.bytes))
+        });
+        if results != others {
+            draft.try_to(trials, |case| case.store(slot.when, slot.holding(value)));
+            return;
+        }
+    }
+}
+
 impl Enricher {
     /// The draft keeps its path.
     pub fn enrich(&mut self, draft: &mut Draft, trials: &mut Trials, fields: &Fields) {
         let (run, trace) = Trace::of(trials, &draft.case);
         let path = draft.duty.path.replace(run.counts.branches.clone());
         let (inputs, tried) = self.wanted(fields, &facts(fields, &run, &trace), &trace);
-        fill(draft, trials, fields, free_slots(fields, &draft.case, &run, &trace, &inputs));
+        let slots = free_slots(fields, &draft.case, &run, &trace, &inputs);
+        fill(draft, trials, fields, slots.clone());
+        let is_operand = |slot: &Slot| {
+            let sums = trace.steps.iter().filter(|it| {
+                matches!(
+                    fields.module.code[it.instruction as usize].op,
+                    Op::Store { .. } | Op::Let { .. }
+                )
+            });
+            sums.flat_map(|it| &it.inputs).any(|it| (it.when, it.via) == (slot.when, slot.via))
+        };
+        for slot in slots.into_iter().filter(is_operand).take(MOST_OPERANDS) {
+            keep_under_caps(draft, trials, fields, slot);
+        }
 
         // An output that starts as the program sets it cannot show that it was set.
         let (run, trace) = Trace::of(trials, &draft.case);
@@ -117,12 +154,12 @@ impl Enricher {
                 let attempts = self.attempts.get(&step.instruction).copied().unwrap_or(0);
                 is_new |= attempts < MOST_ATTEMPTS && tried.insert(step.instruction);
             }
-            if let (Subject::Field(spot), Some(_), [], [_, ..]) =
-                (fact.subject, fact.call, &slice[..], &fact.inputs[..])
+            if let (Subject::Field(spot), Some(site), [], [_, ..]) =
+                (fact.subject, fact.site.or(fact.answered_by()), &slice[..], &fact.inputs[..])
             {
                 let area = Some((fact.call, fields.layout.record_of(spot.item)));
                 let is_first = std::mem::replace(&mut previous, area) != area;
-                let is_argument = fields.is_argument(fact.site, spot.item);
+                let is_argument = fields.is_argument(site, spot.item);
                 is_new = (is_first || is_argument) && self.passed_on.insert(fact.place());
             }
             if is_new {
@@ -136,8 +173,8 @@ impl Enricher {
 
 impl Fields {
     /// Whether the site names the item itself, and not just a group that it is in.
-    fn is_argument(&self, site: Option<SiteId>, item: zreplay_data::ItemId) -> bool {
-        let mut arguments = site.iter().flat_map(|site| &self.module.sites[site.index()].arguments);
+    fn is_argument(&self, site: SiteId, item: zreplay_data::ItemId) -> bool {
+        let mut arguments = self.module.sites[site.index()].arguments.iter();
         arguments.any(|it| matches!(&it.passing, zreplay_ir::Passing::Reference(place) if place.item == Some(item)))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use zreplay_calls::{ArgKey, Role, cics, system};
+use zreplay_calls::{ArgKey, Role, Subsystem, cics, system};
 use zreplay_data::{ItemId, Kind, read_number};
 use zreplay_ir::SiteId;
 use zreplay_runtime::trials::{Made, Run, Sent, When};
 
+use super::clauses::Pattern;
 use super::fields::{Fields, Input, Spot};
 use super::literals::is_empty;
 use super::shadow::{Mark, StepId, within};
@@ -54,12 +55,22 @@ pub struct Fact {
     pub is_written: bool,
     /// The latest write has found other bytes there.
     pub has_changed: bool,
+    /// It is in working storage that the program sets and never reads.
+    pub is_private: bool,
 }
 
 impl Fact {
     /// The same for all runs.
     pub fn place(&self) -> (Option<SiteId>, Subject) {
         (self.site, self.subject)
+    }
+
+    /// The site whose answer it is, if that has been left for the caller as it came.
+    pub fn answered_by(&self) -> Option<SiteId> {
+        match self.inputs.first().filter(|_| self.call.is_none() && self.steps.is_empty())?.when {
+            When::Call(site, _) => Some(site),
+            When::Start => None,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -97,6 +108,22 @@ pub fn facts(fields: &Fields, run: &Run, trace: &Trace) -> Vec<Fact> {
             );
         }
     }
+    for (&record, (address, bytes)) in trace.records.iter().filter(|_| trace.is_whole) {
+        let unread =
+            fields.layout.descendants(record).chain([record]).any(|it| fields.is_never_read(it));
+        if unread && run.start.iter().all(|it| it.record != record) {
+            let (runs, mut all) =
+                (trace.shadow.runs(*address..address + bytes.len() as u32), Vec::new());
+            of_area(
+                fields,
+                &Area { record, offset: 0, address: *address, bytes, runs: &runs },
+                trace,
+                &mut all,
+            );
+            all.retain(|it| !it.steps.is_empty() && fields.is_never_read(it.via));
+            facts.extend(all.into_iter().map(|fact| Fact { is_private: true, ..fact }));
+        }
+    }
     facts
 }
 
@@ -116,6 +143,7 @@ fn of_call(fields: &Fields, made: &Made, trace: &Trace, facts: &mut Vec<Fact>) {
                 steps,
                 inputs,
                 covered: Vec::new(),
+                is_private: false,
                 is_written,
                 has_changed,
             };
@@ -137,7 +165,17 @@ fn of_call(fields: &Fields, made: &Made, trace: &Trace, facts: &mut Vec<Fact>) {
                 let bytes = &sent.bytes[..sent.bytes.len().min(length_of(made, sent))];
                 if fields.layout.name(record) != "DFHEIBLK" {
                     let area = Area { record, offset, address, bytes, runs: &argument.runs };
-                    of_area(fields, &area, trace, facts);
+                    let mut all = Vec::new();
+                    of_area(fields, &area, trace, &mut all);
+                    // A clause's ON has said the resource, and MQ's structures are mostly their copybooks' values.
+                    let is_said = role(made, sent) == Some(Role::Resource)
+                        && Pattern::of(made, false).is_some_and(|it| it.resource.is_some());
+                    let is_preset = |it: &Fact| {
+                        made.command.subsystem == Subsystem::Mq
+                            && it.via != item
+                            && it.steps.is_empty()
+                    };
+                    facts.extend(all.into_iter().filter(|it| !is_said && !is_preset(it)));
                 }
             }
             None if is_worth_saying(made, sent) => {
@@ -149,19 +187,20 @@ fn of_call(fields: &Fields, made: &Made, trace: &Trace, facts: &mut Vec<Fact>) {
     }
 }
 
-/// A clause's ON has said the resource, and a length that is just its item's says nothing.
-fn is_worth_saying(made: &Made, sent: &Sent) -> bool {
-    let role = match sent.key {
+fn role(made: &Made, sent: &Sent) -> Option<Role> {
+    match sent.key {
         ArgKey::Named(name) => made.command.parameter(name).map(|it| it.role),
         ArgKey::Position(_) => Some(Role::Data),
         ArgKey::Indicator(_) => None,
-    };
-    match role {
+    }
+}
+
+/// A clause's ON has said the resource, and a file's record has the length that it is declared with.
+fn is_worth_saying(made: &Made, sent: &Sent) -> bool {
+    match role(made, sent) {
         None | Some(Role::Resource) => false,
-        Some(Role::Length { of, .. }) => {
-            let mut areas =
-                made.inputs.iter().filter(|it| of.iter().any(|&n| it.key == ArgKey::Named(n)));
-            areas.next().is_none_or(|area| area.bytes.len() != length_of(made, area))
+        Some(Role::Length { .. }) => {
+            !matches!(made.command.subsystem, Subsystem::Qsam | Subsystem::Vsam)
         }
         Some(_) => *made.command != cics::ABEND,
     }
@@ -230,11 +269,16 @@ fn of_area(fields: &Fields, area: &Area<'_>, trace: &Trace, facts: &mut Vec<Fact
             let has_changed = steps.iter().map(|&it| &trace.steps[it]).any(|step| {
                 let now = bytes.iter().skip(step.address.saturating_sub(start) as usize);
                 let before = step.before.iter().skip(start.saturating_sub(step.address) as usize);
-                now.zip(before).any(|(now, before)| now != before)
+                // Nulls are as much a zero as zeros are.
+                let old = Vec::from_iter(before.clone().take(bytes.len()).copied());
+                let was_zero =
+                    kind.numeric().is_some() && is_empty(&kind, &old) && is_empty(&kind, bytes);
+                !was_zero && now.zip(before).any(|(now, before)| now != before)
             });
             facts.push(Fact {
                 call: None,
                 site: None,
+                is_private: false,
                 subject: Subject::Field(spot),
                 via,
                 kind,

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use zreplay_analysis::bytes::{self, Bytes};
 use zreplay_data::{Encoding, ItemId, Kind, Layout};
-use zreplay_ir::{Module, Operand, Place};
+use zreplay_ir::{Module, Op, Operand, Place, Usage};
 use zreplay_runtime::trials::{Store, Trials, When};
 
 /// Of a table that no statement has named an element of, only so many are looked at.
@@ -49,6 +50,8 @@ pub struct Fields {
     children: Vec<Vec<ItemId>>,
     /// By any statement of the program.
     mentioned: Used,
+    /// What a statement reads or passes on, other than to update it.
+    read: Bytes,
     names: RefCell<FxHashMap<ItemId, Option<String>>>,
 }
 
@@ -78,7 +81,29 @@ pub fn note_use(used: &mut Used, layout: &Layout, item: ItemId) {
     }
 }
 
+fn read(module: &Module) -> Bytes {
+    let mut items = Vec::new();
+    for code in module.code.chunk_by(|a, b| a.statement == b.statement) {
+        let (mut reads, mut updates) = (Vec::new(), Vec::new());
+        for op in code.iter().map(|it| &it.op) {
+            op.walk(module, &mut |place: &Place, usage: Usage| match op {
+                Op::Store { .. } if usage.writes() => updates.extend(place.item),
+                Op::Call(_) => items.extend(place.item),
+                _ => reads.extend(place.item.filter(|_| !usage.writes())),
+            });
+        }
+        items.extend(reads.into_iter().filter(|it| !updates.contains(it)));
+    }
+    items.into_iter().map(|item| bytes::of_item(module, item)).collect()
+}
+
 impl Fields {
+    /// What the program puts in such an item is there only for a dump or a test to see.
+    pub fn is_never_read(&self, item: ItemId) -> bool {
+        !self.read.overlaps(&bytes::of_item(self.module, item))
+            && self.module.programs.iter().all(|it| it.return_code != item)
+    }
+
     pub fn new(trials: &Trials) -> Self {
         let (module, mut mentioned) = (trials.module(), Used::default());
         let (layout, mut children) = (&module.layout, vec![Vec::new(); module.layout.items.len()]);
@@ -90,7 +115,15 @@ impl Fields {
         };
         module.code.iter().for_each(|instruction| instruction.op.walk(module, &mut note));
         let conditions = trials.names().conditions().collect();
-        Self { module, layout, conditions, children, mentioned, names: Default::default() }
+        Self {
+            module,
+            layout,
+            conditions,
+            children,
+            mentioned,
+            read: read(module),
+            names: Default::default(),
+        }
     }
 
     /// A table of single characters is as good as text.
@@ -163,7 +196,8 @@ impl Fields {
         }
         let leaves = self.leaves(record, spot.range(), used);
         let is_one = leaves.len() == 1;
-        let via = |spot: Spot| if is_one && spot.len == len { via } else { spot.item };
+        let via =
+            |spot: Spot| if is_one && spot.len == self.layout[via].len { via } else { spot.item };
         leaves.into_iter().map(|spot| Slot { when, record, spot, via: via(spot) }).collect()
     }
 

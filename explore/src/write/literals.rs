@@ -125,6 +125,11 @@ impl Fields {
     fn remark(&self, via: ItemId, spot: Spot, bytes: &[u8]) -> String {
         let Some(name) = self.layout[via].name.as_ref() else { return String::new() };
         let kind = self.kind(via, spot.len);
+        if let Some(condition) =
+            self.condition(via, bytes).filter(|_| self.layout[via].len == spot.len)
+        {
+            return condition.into();
+        }
         match self.number(kind, bytes) {
             Some(number) => format!("{name} = {number}"),
             None if matches!(kind, Kind::Number(_)) => format!("{name}, which is no valid number"),

@@ -1,7 +1,7 @@
 //! Turns a corpus into a scenario file that is worth keeping.
 //!
-//! `draft` picks the cases, `shrink` cuts each down, and `enrich` and `edges` add the values that let a test notice a
-//! change. All three learn from a `trace` what flows where. `clauses` and `checks` spell a test, `document` lays the file
+//! `draft` picks the cases, `shrink` cuts each down, and `enrich`, `edges` and `failures` add what lets the tests notice a
+//! change. They learn from a `trace` what flows where. `clauses` and `checks` spell a test, `document` lays the file
 //! out, and `confirm` runs it. Nothing is written that has not passed.
 
 mod checks;
@@ -12,6 +12,7 @@ mod draft;
 mod edges;
 mod enrich;
 mod facts;
+mod failures;
 mod fields;
 mod literals;
 mod samples;
@@ -24,12 +25,12 @@ use std::collections::BTreeMap;
 
 use zreplay_runtime::trials::{End, Reached, Run, Trials};
 
-use crate::exploration::Exploration;
+use crate::exploration::{Exploration, is_sound};
 use checks::{Checker, Checks};
 use clauses::{Scene, Speller};
 use confirm::Candidate;
 use document::Test;
-use draft::{Draft, Goal, is_sound};
+use draft::{Draft, Goal};
 use fields::Fields;
 use trace::Trace;
 
@@ -81,6 +82,7 @@ pub fn write(exploration: &mut Exploration, every_path: bool) -> Written {
     drafts.iter_mut().for_each(|draft| enricher.enrich(draft, trials, &fields));
     if !every_path && exploration.target.is_none() && !exploration.budget.is_late() {
         edges::add(&mut drafts, trials, &fields);
+        failures::add(&mut drafts, trials, &fields);
     }
     for kept in exploration.crashes.values() {
         let mut draft = Draft::of(kept, Vec::new());
@@ -107,9 +109,11 @@ fn cover(exploration: &mut Exploration, fields: &Fields) -> Vec<Draft> {
     let (mut open, mut drafts) = (draft::goals(exploration), Vec::<(Draft, Run)>::new());
     let trials = &mut exploration.trials;
     while let Some(mut draft) = draft::widest(&exploration.corpus, &open) {
+        draft.focus(trials);
         shrink::shrink(&mut draft, trials, fields);
         let run = trials.run(&draft.case);
-        open.retain(|goal| !goal.is_reached(&run) && !draft.duty.goals.contains(goal));
+        let is_reached = |goal: &mut Goal| goal.is_reached(&run) || draft.duty.goals.contains(goal);
+        draft.duty.goals = open.extract_if(.., is_reached).collect();
         drafts.push((draft, run));
     }
     // Later tests may have made an earlier one needless.
@@ -139,13 +143,13 @@ fn each_path(exploration: &mut Exploration, fields: &Fields) -> Vec<Draft> {
 
 fn spell<'a>(trials: &Trials, fields: &Fields, observed: &'a [Observed]) -> Vec<Candidate<'a>> {
     let all = Vec::from_iter(observed);
-    let sound = Vec::from_iter(observed.iter().filter(|it| is_sound(&it.run.end)));
+    let sound = Vec::from_iter(observed.iter().filter(|it| is_sound(&it.run)));
     let mut checkers =
         [false, true].map(|is_plain| (is_plain, Checker::new(trials, fields, &sound)));
     let candidate = |(observed, title): (&'a Observed, String)| {
         let [test, plain] = checkers.each_mut().map(|(is_plain, checker)| {
             let (skip, checks) = match &observed.run.end {
-                End::Abend { code, reason, location } if !is_sound(&observed.run.end) => {
+                End::Abend { code, reason, location } if !is_sound(&observed.run) => {
                     let file = location.as_ref().and_then(|it| {
                         std::path::Path::new(&it.path).file_name().zip(Some(it.line))
                     });

@@ -1,10 +1,12 @@
 //! Values for fields whose value does not matter: plausible, not empty, and unlike any other field's.
 
+use zreplay_calls::cics;
 use zreplay_data::ebcdic::BLANK;
 use zreplay_data::{Decimal, Kind, read_number, write_number};
 use zreplay_runtime::trials::When;
 
 use super::fields::{Fields, Slot};
+use crate::values::meaning::by_name;
 
 /// The best first. They follow from the field's name and the call's number alone, so they are the same in every test.
 pub fn candidates(fields: &Fields, slot: Slot) -> Vec<Vec<u8>> {
@@ -16,40 +18,44 @@ pub fn candidates(fields: &Fields, slot: Slot) -> Vec<Vec<u8>> {
     let mixed = name.bytes().chain(fields.subscripts(slot.spot).into_bytes());
     let seed = mixed.fold(u64::from(row), |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte));
     let mut random = fastrand::Rng::with_seed(seed);
-    let (month, day) = (random.u8(1..=12), random.u8(10..=28));
-    let is = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let date = format!("2023-{month:02}-{day}");
-    let time = format!("{}.{}.{}", random.u8(10..24), random.u8(10..60), random.u8(10..60));
-    let meant = match len {
-        _ if matches!(name, "EIBAID" | "EIBCALEN") => return Vec::new(),
-        26 => Some(format!("{date}-{time}.000000")),
-        10 if is(&["DATE", "DOB", "-DT", "BIRTH"]) => Some(date),
-        8 if is(&["DATE", "DOB", "-DT", "BIRTH"]) => Some(date.replace('-', "")),
-        6 if is(&["TIME"]) => Some(time.replace('.', "")),
-        _ => None,
-    };
+    match name {
+        "EIBAID" => {
+            let keys = cics::AIDS.iter().filter(|key| key.name.starts_with("PF"));
+            return keys.chain(cics::AIDS).map(|key| vec![key.byte]).collect();
+        }
+        "EIBCALEN" => return Vec::new(),
+        _ => {}
+    }
+    let kind = fields.kind(slot.via, slot.spot.len);
+    let usual = by_name(name, kind, slot.spot.len, random.u32(..1000) * 4);
+    // A date may have to lie ahead of the clock.
+    let later =
+        usual.as_ref().and_then(|it| Some(format!("203{}", it.strip_prefix("20")?.get(1..)?)));
+    let meant = Vec::from_iter(usual.into_iter().chain(later));
     let mut digits = |count: usize| String::from_iter((0..count).map(|_| random.char('1'..='9')));
-    match fields.kind(slot.via, slot.spot.len) {
-        kind @ Kind::Number(number) => {
+    match kind {
+        Kind::Number(number) => {
             let places = number.scale.max(0) as usize;
             let whole = usize::from(number.digits).saturating_sub(places);
-            let widths = [whole.min(if places > 0 { 3 } else { 4 }), whole.min(2), whole.min(1)];
+            // A halfword is a count, or the length of a field on a screen.
+            let is_halfword = number.is_binary() && len == 2;
+            let most = if is_halfword { 2 - usize::from(name.ends_with('L')) } else { 4 };
+            let widths = [most, 3, 2, 1].map(|width| width.min(most).min(whole));
             let texts = widths.map(|width| digits(width + places.min(number.digits.into())));
             let all = meant.into_iter().chain(texts).chain(["2".into(), "1".into()]);
             all.filter_map(|it| encoded(kind, len, it.parse().ok()?, number.scale)).collect()
         }
-        kind @ (Kind::NumberEdited(_) | Kind::Float { .. }) => [2, 1]
+        Kind::NumberEdited(_) | Kind::Float { .. } => [2, 1]
             .into_iter()
             .filter_map(|it| encoded(kind, len, digits(it).parse().ok()?, 0))
             .collect(),
         Kind::Pointer | Kind::Index | Kind::National { .. } => Vec::new(),
         _ => {
             let number = digits(len.min(18));
-            let is_number = is(&["NUM", "NO", "-ID", "KEY", "PHONE"]) && !is(&["NAME"]);
             let (word, letters) =
                 (word(name, len, row), name.replace(|it: char| !it.is_ascii_alphabetic(), ""));
-            let usual = if is_number { [number, word] } else { [word, number] };
-            let all = meant.into_iter().chain(usual).chain([letters, "X".into(), "1".into()]);
+
+            let all = meant.into_iter().chain([word, number, letters, "X".into(), "1".into()]);
             let padded = |text: String| {
                 let mut bytes = fields.module.options.codepage.encode(&text).ok()?;
                 bytes.resize(len, BLANK);

@@ -6,7 +6,8 @@ use zreplay_runtime::trials::{Answerer, Run};
 
 use super::Observed;
 use super::clauses::response;
-use super::draft::{Goal, is_sound};
+use super::draft::Goal;
+use crate::exploration::is_sound;
 
 const LONGEST_CONDITION: usize = 56;
 /// A condition's text ends at the first of these.
@@ -55,7 +56,11 @@ pub fn describe(module: &Module, branch: &Branch) -> String {
         "WHEN" => text("WHEN"),
         "ELSE" => format!("ELSE of {}", text("IF")),
         label @ "WHEN OTHER" => label.into(),
-        label => format!("{verb}, {label}"),
+        label if verb == "PERFORM" => match words_from(module, branch.position, "UNTIL") {
+            Some(until) => format!("{label} of {until}"),
+            None => label.into(),
+        },
+        label => format!("{label} of {verb}"),
     }
 }
 
@@ -126,13 +131,13 @@ fn title(module: &Module, test: &Observed, runs: &[&Run]) -> String {
 
 /// No two are the same.
 pub fn titles(module: &Module, tests: &[&Observed]) -> Vec<String> {
-    let usual = tests.iter().filter(|it| is_sound(&it.run.end) && !it.draft.is_for_edge);
+    let usual = tests.iter().filter(|it| is_sound(&it.run) && !it.draft.is_for_edge);
     let runs = Vec::from_iter(usual.map(|it| &it.run));
     let mut taken: FxHashMap<String, u32> = FxHashMap::default();
     let unique = |test: &&Observed| {
         let title = match &test.run.end {
             zreplay_runtime::trials::End::Abend { code, location: Some(at), .. }
-                if !is_sound(&test.run.end) =>
+                if !is_sound(&test.run) =>
             {
                 let words = Vec::from_iter(at.text.split_whitespace()).join(" ");
                 format!(

@@ -1,6 +1,7 @@
 //! Watches one run, and keeps what flows where: from the inputs, through each write, to what the program sends.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use zreplay_calls::system;
 use zreplay_data::{ItemId, Kind};
 use zreplay_ir::{
-    Condition, Int, Module, Op, Operand, Passing, Place, Relation, StatementId, Usage,
+    Condition, Int, Module, Op, Operand, Passing, Place, Relation, StatementId, Storage, Usage,
 };
 use zreplay_machine::{Area, Observer, View, Write, Writer};
 use zreplay_runtime::trials::{Case, End, Made, Opening, Run, Trials, When, Witness};
@@ -20,6 +21,7 @@ use super::shadow::{Mark, Runs, Shadow, StepId};
 const MOST_CALLS: u32 = 40;
 /// What a longer write has replaced is not kept.
 const LONGEST_KEPT: usize = 4096;
+const LONGEST_RECORD: u32 = 512;
 
 /// One write, or one use of values.
 #[derive(Clone, Default)]
@@ -33,6 +35,7 @@ pub struct Step {
     pub via: Option<ItemId>,
     /// It sets many fields alike: an INITIALIZE, a fill or a copy of a group.
     pub is_bulk: bool,
+    /// It holds an address, or what the system has made up.
     pub is_address: bool,
     pub address: u32,
     pub before: Vec<u8>,
@@ -73,6 +76,8 @@ pub struct Trace {
     /// When each call was made, and when each instruction was first followed by the next one, or by another.
     pub call_times: FxHashMap<When, usize>,
     pub turns: FxHashMap<(u32, bool), usize>,
+    /// The small records of static storage that it has written, each with its address and its last bytes.
+    pub records: BTreeMap<ItemId, (u32, Vec<u8>)>,
     /// It was followed to its end.
     pub is_whole: bool,
 }
@@ -86,6 +91,8 @@ struct Tracer {
     targets: Vec<(Spot, u32)>,
     /// The source of a move that keeps the bytes as they are.
     copied: Option<(u32, Runs)>,
+    /// That source is a control block.
+    copies_a_block: bool,
     /// The intermediate results of a statement.
     temps: (Option<StatementId>, Vec<StepId>),
     sent: Vec<u32>,
@@ -105,6 +112,7 @@ impl Trace {
             current: None,
             targets: Vec::new(),
             copied: None,
+            copies_a_block: false,
             temps: Default::default(),
             sent: Vec::new(),
             evaluations: Default::default(),
@@ -238,19 +246,32 @@ impl Tracer {
         held
     }
 
+    fn note_record(&mut self, view: View<'_>, target: Option<(Spot, u32)>) -> Option<()> {
+        let (spot, address) = target?;
+        let record = self.module.layout.record_of(spot.item);
+        let area = Area { address: address - spot.offset, len: self.module.layout[record].len };
+        if area.len <= LONGEST_RECORD
+            && matches!(self.module.records[record.0 as usize], Storage::Static(_))
+        {
+            self.trace.records.insert(record, (area.address, view.bytes(area)?.into()));
+        }
+        Some(())
+    }
+
     fn note_write(&mut self, view: View<'_>, write: &Write<'_>, mut step: Step) {
         let (written, now) = (range(write.area), view.bytes(write.area).unwrap_or_default());
         let holds = |it: &&(Spot, u32)| (it.1..it.1 + it.0.len).contains(&written.start);
         step.target = self.targets.iter().find(holds).copied();
         let item = step.target.map(|target| target.0.item);
         step.is_address |= item.is_some_and(|it| self.module.layout[it].kind == Kind::Pointer);
+        self.note_record(view, step.target);
         let mut runs = vec![(written.clone(), Mark::default())];
         if let Some((from, copied)) = self.copied.take() {
-            let (shift, is_group) = (written.start.wrapping_sub(from), step.is_bulk);
+            let shift = written.start.wrapping_sub(from);
             runs = Vec::from_iter(copied.into_iter().map(|(run, mark)| {
                 let end = run.end.wrapping_add(shift).min(written.end);
                 let given = mark.given.map(|it| (it.0, it.1.wrapping_sub(shift)));
-                let is_foreign = mark.is_foreign && is_group;
+                let is_foreign = mark.is_foreign && self.copies_a_block;
                 (run.start.wrapping_add(shift)..end, Mark { given, is_foreign, ..mark })
             }));
             runs.retain(|run| !run.0.is_empty());
@@ -319,6 +340,9 @@ impl Observer for Tracer {
                 let is_group =
                     |it: &Place| it.item.is_some_and(|it| module.layout[it].kind == Kind::Group);
                 step.is_bulk = is_group(from) || is_group(to);
+                let record = from.item.map(|it| module.layout.name(module.layout.record_of(it)));
+                self.copies_a_block =
+                    is_group(from) && matches!(record, Some("SQLCA" | "DFHEIBLK" | "DLZDIB"));
                 if step.is_bulk {
                     step.inputs.clear();
                 }
@@ -398,7 +422,9 @@ impl Witness for Tracer {
                     site.walk(&mut |place: &Place, _| self.read(view, &mut step, place))
                 }
                 Some(Passing::Content { value: Operand::Place(place), .. }) => {
-                    self.read(view, &mut step, place)
+                    self.read(view, &mut step, place);
+                    let source = view.locate(place).map(|it| self.trace.shadow.runs(range(it)));
+                    step.is_address |= source.iter().flatten().any(|run| run.1.is_foreign);
                 }
                 _ => {}
             }

@@ -277,6 +277,13 @@ impl Engine {
         if self.scenarios.trial.is_some() {
             self.give_start(current, subject)?;
         }
+        // A program that declares no DFHCOMMAREA can still ask how long it is.
+        let named = current.prepared.commarea.as_ref().map(|found| found.item);
+        if subject.definition().has_implied_commarea
+            && named.is_some_and(|it| self.pass.machine.record(subject.instance, it).is_none())
+        {
+            self.give_commarea(subject, &[self.pass.fill])?;
+        }
         let item = current.prepared.commarea.as_ref().and_then(|found| {
             let address = self.pass.machine.record(subject.instance, found.item)? + found.offset;
             Some(Area { address, len: subject.unit.module().layout[found.item].len })
