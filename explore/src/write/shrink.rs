@@ -12,6 +12,8 @@ use super::trace::Trace;
 
 /// Each count of rows up to this is tried.
 const FEW_ROWS: u32 = 30;
+/// What is read as more than this is a buffer, and its fields are set one by one.
+const LONGEST_FIELD: u32 = 256;
 
 /// The fields in which the case changes something, each as the program reads it where it does.
 pub fn stored_slots(fields: &Fields, case: &Case, run: &Run, trace: &Trace) -> Vec<Slot> {
@@ -38,6 +40,7 @@ pub fn stored_slots(fields: &Fields, case: &Case, run: &Run, trace: &Trace) -> V
                             && (it.offset..it.offset + it.len).contains(&at)
                             && opening.offset <= it.offset
                             && it.offset + it.len <= end
+                            && it.len <= LONGEST_FIELD
                     });
                     // Neither does it take in a whole buffer, nor a field that has been found.
                     let rest = || {
@@ -53,6 +56,7 @@ pub fn stored_slots(fields: &Fields, case: &Case, run: &Run, trace: &Trace) -> V
                         let range = match whole.range() {
                             range
                                 if is_free
+                                    && whole.len <= LONGEST_FIELD
                                     && opening.offset <= range.start
                                     && range.end <= stop.min(end) =>
                             {
