@@ -36,6 +36,7 @@ mod reruns;
 mod running;
 mod scenario_pitfalls;
 mod scenarios;
+mod search;
 mod seeds;
 mod serving;
 mod sql;

@@ -68,3 +68,24 @@ fn a_range_that_go_to_has_left_returns_when_its_end_is_next_reached() {
         C.\nDISPLAY 'C' GO TO B.";
     main("", procedure).displays(&["C", "B", "BACK"]);
 }
+
+#[test]
+fn the_tiot_lists_sysout_and_the_programs_files() {
+    let source = "IDENTIFICATION DIVISION. PROGRAM-ID. P.
+        ENVIRONMENT DIVISION. INPUT-OUTPUT SECTION. FILE-CONTROL.
+        SELECT F ASSIGN TO LEDGER.
+        DATA DIVISION. FILE SECTION. FD F. 01 R PIC X.
+        LINKAGE SECTION.
+        01 PSA. 02 FILLER PIC X(540). 02 PSATOLD POINTER.
+        01 TCB. 02 FILLER PIC X(12). 02 TCBTIO POINTER.
+        01 TIOT. 02 PIC X(24). 02 DD OCCURS 3.
+        03 LEN PIC X. 03 PIC X(3). 03 DDNAME PIC X(8). 03 PIC X(8).
+        PROCEDURE DIVISION.
+        SET ADDRESS OF PSA TO NULL SET ADDRESS OF TCB TO PSATOLD
+        SET ADDRESS OF TIOT TO TCBTIO
+        IF LEN(1) = X'14' AND LEN(3) = X'00'
+        DISPLAY DDNAME(1) DDNAME(2) '.' END-IF GOBACK.";
+    let project =
+        crate::support::Project::new().file("P.cbl", crate::support::with_margins(source));
+    project.zreplay(&["run", "P.cbl"]).says(["SYSOUT  LEDGER  ."]);
+}
