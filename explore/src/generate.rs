@@ -51,7 +51,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             seed: 1,
-            runs: 100_000,
+            runs: 30_000,
             time_limit: Duration::from_secs(60),
             last_step: Step::Solver,
             target: None,

@@ -59,9 +59,11 @@ pub struct Crash {
 impl Summary {
     pub(crate) fn of(exploration: &Exploration, written: &Written) -> Self {
         let module = exploration.module();
+        let is_untested =
+            exploration.corpus.is_empty() && !exploration.tested.statements.contains(&true);
         let mut summary = Self {
             runs: exploration.runs,
-            obstacle: exploration.obstacle.clone().filter(|_| exploration.corpus.is_empty()),
+            obstacle: exploration.obstacle.clone().filter(|_| is_untested),
             tests: written.tests,
             mended: written.mended.clone(),
             dropped: written.dropped.clone(),
