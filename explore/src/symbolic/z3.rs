@@ -15,6 +15,9 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const MOST_FAILURES: u32 = 4;
 /// Z3 leaves at the end of its input. Should we be killed while it hangs, it leaves after this long.
 const LIFETIME: &str = "-T:600";
+/// Z3's newer arithmetic is the better at scaling and rounding. Over many bytes and nibbles it can take seconds before
+/// it has counted its steps, so a query with more variables than this gets the older.
+const FEW_VARIABLES: usize = 12;
 const END: &str = "end-of-answer";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -27,6 +30,8 @@ pub enum Answer<T> {
 pub struct Z3 {
     program: PathBuf,
     process: Option<Process>,
+    /// The arithmetic that the process has been set up with.
+    arithmetic: u8,
     pub failures: u32,
 }
 
@@ -47,7 +52,7 @@ impl Drop for Process {
 impl Z3 {
     /// `None` unless the program runs and can solve a trivial query.
     pub fn start(program: PathBuf) -> Option<Self> {
-        let mut z3 = Self { program, process: None, failures: 0 };
+        let mut z3 = Self { program, process: None, arithmetic: 0, failures: 0 };
         let answer = z3.solve("(declare-const v Int)(assert (= v 7))", "v");
         (answer == Answer::Found(vec![7])).then_some(z3)
     }
@@ -103,7 +108,12 @@ impl Z3 {
         // The limit is lifted again, since Z3 would also hold the next `push` and `assert` to it.
         let check =
             format!("(set-option :rlimit {STEPS_PER_QUERY})(check-sat)(set-option :rlimit 0)");
-        let forget = if self.process.is_some() { "(pop)" } else { "" };
+        let arithmetic = if names.split_whitespace().count() > FEW_VARIABLES { 2 } else { 6 };
+        let is_set_up = std::mem::replace(&mut self.arithmetic, arithmetic) == arithmetic;
+        let forget = match is_set_up && self.process.is_some() {
+            true => "(pop)".into(),
+            false => format!("(reset)(set-option :smt.arith.solver {arithmetic})"),
+        };
         Some(match self.ask(format!("{forget}(push){problem}{check}"))?.trim() {
             "unsat" => Answer::Impossible,
             "unknown" => Answer::Unknown,

@@ -148,6 +148,7 @@ fn it_sees_through_each_kind_of_statement() {
         ("COMPUTE N ROUNDED = P * 1.075 - B", "N = -4321.7 AND B > 9"),
         ("DIVIDE Z BY 97 GIVING N REMAINDER K", "K = 1 AND N > 5000"),
         ("ADD P TO N ON SIZE ERROR MOVE 1 TO K END-ADD", "K = 1"),
+        ("COMPUTE N = B * Z", "N = 391 AND B > 1 AND Z > 1"),
         ("MOVE Z TO K", "K = 42 AND Z > 700000"),
         ("MOVE Z TO G1 G2 MOVE G TO W", "H2 = 731 AND W(3:1) = '8'"),
         ("MOVE P TO N MOVE B TO V", "N = -12.3 AND V = '0815'"),
