@@ -105,7 +105,12 @@ fn only_the_rest_is_written_and_together_they_cover_the_program() {
 #[test]
 fn a_case_from_a_test_is_written_with_the_values_that_it_heard() {
     let project = project("TEST \"t\". RUN MAIN. THEN VERIFY DISPLAYED \"KNOWN\".");
-    generate(&project, "P", &["--paths"]).status(0);
+    let behind_both = "DISPLAY 'KNOWN'
+           CALL 'Q' USING REPLY
+           IF REPLY = 'Z9X4' AND RETURN-CODE > 0 DISPLAY 'BAD' END-IF
+          ";
+    let project = project.edit("P.cbl", "DISPLAY 'KNOWN'", behind_both);
+    generate(&project, "P", &[]).status(0);
     let written = project.read("new.scenario");
     assert!(written.contains("\"K7Q2\"") && written.contains("\"Z9X4\""), "{written}");
     project.edit("zreplay.xml", "t.scenario", "new.scenario").test().passed();
