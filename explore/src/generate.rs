@@ -99,7 +99,10 @@ pub fn generate(
         }
         let lacks_solver = is_wanted && solver.is_none() && !exploration.is_complete();
         let ran_out_of_time = exploration.budget.is_late();
+        // What is then left is for confirming the file.
+        exploration.budget.deadline = started.checked_add(options.time_limit.mul_f32(0.95));
         let written = crate::write::write(&mut exploration, options.paths);
+        let ran_out_of_time = ran_out_of_time || exploration.budget.is_late();
         let summary = Summary {
             existing,
             ran_out_of_time,

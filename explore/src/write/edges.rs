@@ -13,7 +13,7 @@ use super::facts::Fact;
 use super::fields::{Fields, Slot};
 use super::trace::{Comparison, Trace};
 use super::{Observed, enrich, samples, shrink};
-use crate::exploration::is_sound;
+use crate::exploration::{Budget, is_sound};
 
 /// Tests are added up to this many, and half as many as there were.
 const FEWEST_ADDED: usize = 12;
@@ -184,7 +184,7 @@ struct Adder<'a> {
     room: usize,
 }
 
-pub fn add(drafts: &mut Vec<Draft>, trials: &mut Trials, fields: &Fields) {
+pub fn add(drafts: &mut Vec<Draft>, trials: &mut Trials, fields: &Fields, budget: &Budget) {
     let mut met_so_far = FxHashSet::default();
     for draft in drafts.iter_mut() {
         let trace = Trace::of(trials, &draft.case).1;
@@ -196,7 +196,10 @@ pub fn add(drafts: &mut Vec<Draft>, trials: &mut Trials, fields: &Fields) {
     for (limits, room) in [(true, 0), (true, room), (false, room)] {
         adder.attempts.clear();
         adder.room = room;
-        drafts.iter_mut().for_each(|draft| adder.vary(draft, limits));
+        drafts
+            .iter_mut()
+            .take_while(|_| !budget.is_late())
+            .for_each(|draft| adder.vary(draft, limits));
     }
     drafts.extend(adder.added);
 }

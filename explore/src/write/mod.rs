@@ -72,17 +72,22 @@ impl Observed {
     }
 }
 
-/// With `every_path`, each case of the corpus becomes a test that keeps its path.
+/// With `every_path`, each case of the corpus becomes a test that keeps its path. Past the budget's deadline, cases
+/// are written as they are.
 pub fn write(exploration: &mut Exploration, every_path: bool) -> Written {
     let fields = Fields::new(&exploration.trials);
     let mut drafts =
         if every_path { each_path(exploration, &fields) } else { cover(exploration, &fields) };
     let trials = &mut exploration.trials;
     let mut enricher = enrich::Enricher::default();
-    drafts.iter_mut().for_each(|draft| enricher.enrich(draft, trials, &fields));
-    if !every_path && exploration.target.is_none() && !exploration.budget.is_late() {
-        edges::add(&mut drafts, trials, &fields);
-        failures::add(&mut drafts, trials, &fields);
+    let budget = &exploration.budget;
+    let in_time = drafts.iter_mut().take_while(|_| !budget.is_late());
+    in_time.for_each(|draft| enricher.enrich(draft, trials, &fields));
+    if !every_path && exploration.target.is_none() && !budget.is_late() {
+        edges::add(&mut drafts, trials, &fields, budget);
+        if !budget.is_late() {
+            failures::add(&mut drafts, trials, &fields);
+        }
     }
     for kept in exploration.crashes.values() {
         let mut draft = Draft::of(kept, Vec::new());
@@ -109,8 +114,10 @@ fn cover(exploration: &mut Exploration, fields: &Fields) -> Vec<Draft> {
     let (mut open, mut drafts) = (draft::goals(exploration), Vec::<(Draft, Run)>::new());
     let trials = &mut exploration.trials;
     while let Some(mut draft) = draft::widest(&exploration.corpus, &open) {
-        draft.focus(trials);
-        shrink::shrink(&mut draft, trials, fields);
+        if !exploration.budget.is_late() {
+            draft.focus(trials);
+            shrink::shrink(&mut draft, trials, fields);
+        }
         let run = trials.run(&draft.case);
         let is_reached = |goal: &mut Goal| goal.is_reached(&run) || draft.duty.goals.contains(goal);
         draft.duty.goals = open.extract_if(.., is_reached).collect();
