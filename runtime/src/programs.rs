@@ -113,7 +113,7 @@ impl Spot {
 pub fn location_in(module: &Module, statement: StatementId) -> Location {
     let statement = &module.statements[statement.index()];
     let source = &module.sources[statement.position.source as usize];
-    let line = source.text.lines().nth(statement.position.line.saturating_sub(1) as usize);
+    let line = source.line(statement.position.line);
     let is_free_form =
         source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("scenario"));
     let (margin, indent) = if is_free_form { (usize::MAX, 0) } else { (72, 7) };

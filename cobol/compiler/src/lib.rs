@@ -108,7 +108,7 @@ impl Compiler {
         mutants: Option<&mut Vec<Mutant>>,
     ) -> Result<(Module, Names), Diagnostics> {
         let mut module =
-            Module { sources: vec![Source { path: path.into(), text }], ..Module::default() };
+            Module { sources: vec![Source::new(path.into(), text)], ..Module::default() };
         let mut problems = Problems::default();
         let names = self
             .compile(&mut module, mutants, &mut problems)

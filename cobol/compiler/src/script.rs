@@ -60,7 +60,7 @@ impl Script {
         let lexed = text::lex_lines(lines, &mut words);
         lexed.problems.into_iter().for_each(|problem| problems.report(problem));
         let tokens = text::refine(&lexed.tokens, &mut words, &mut problems);
-        let source = Source { path: path.into(), text };
+        let source = Source::new(path.into(), text);
         problems.finish(std::slice::from_ref(&source))?;
         Ok(Self { source, words, tokens })
     }
@@ -138,7 +138,7 @@ impl Script {
             lex("ID DIVISION. PROGRAM-ID. SCENARIO. DATA DIVISION. WORKING-STORAGE SECTION.");
         tokens.extend(entries.iter().cloned().flatten().map(|at| self.token(at)));
         tokens.extend(lex("PROCEDURE DIVISION. GOBACK."));
-        let source = Source { path: self.source.path.clone(), text: self.source.text.clone() };
+        let source = Source::new(self.source.path.clone(), self.source.text.clone());
         let mut module = Module { sources: vec![source], ..Module::default() };
         let (implied, options) = (unit::Implied { eib: vec![], dib: vec![] }, options_of.options);
         let names = unit::compile(

@@ -112,9 +112,7 @@ impl<'s> Snippets<'s> {
     pub fn new(script: &'s Script, options_of: &Names) -> Self {
         let options = options_of.options;
         let mut module = Module::default();
-        module
-            .sources
-            .push(Source { path: script.source.path.clone(), text: script.source.text.clone() });
+        module.sources.push(Source::new(script.source.path.clone(), script.source.text.clone()));
         (module.options.codepage, module.options.check_ranges) = (options.codepage, true);
         module.programs.push(Program::named("".into()));
         module.labels.push(0);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use compact_str::CompactString;
 use zreplay_data::{CodePage, ItemId, Layout};
@@ -43,6 +44,21 @@ pub struct Module {
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: PathBuf, text: String) -> Self {
+        Self { path, text, line_starts: OnceLock::new() }
+    }
+
+    /// From 1, without its line end.
+    pub fn line(&self, number: u32) -> Option<&str> {
+        let starts = self.line_starts.get_or_init(|| {
+            [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+        });
+        self.text[*starts.get((number as usize).checked_sub(1)?)?..].lines().next()
+    }
 }
 
 /// The compiler options that still matter at run time.

@@ -32,8 +32,7 @@ const VERBS: [&str; 16] = [
 
 /// The words of a line, from the first `start` on, as far as a condition goes.
 fn words_from(module: &Module, at: Position, start: &str) -> Option<String> {
-    let line =
-        module.sources[at.source as usize].text.lines().nth(at.line.checked_sub(1)? as usize)?;
+    let line = module.sources[at.source as usize].line(at.line)?;
     let code = String::from_iter(line.chars().take(72).skip(7)).to_uppercase();
     let mut words = code.split_whitespace().skip_while(|&word| word != start);
     let mut text = words.next()?.to_owned();

@@ -57,7 +57,7 @@ impl Collector {
     }
 
     fn outline(&mut self, module: &Module, detail: Option<CoverageDetail>) -> Outline {
-        let file = |Source { path, text }: &Source| {
+        let file = |Source { path, text, .. }: &Source| {
             text.lines().for_each(|line| {
                 self.checksum.update(line.as_bytes());
                 self.checksum.update(b"\n");

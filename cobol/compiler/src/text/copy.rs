@@ -176,7 +176,7 @@ impl<'a> Expander<'a> {
         let known =
             self.sources.iter().position(|source| source.path.as_os_str() == path.as_os_str());
         known.unwrap_or_else(|| {
-            self.sources.push(Source { path: path.into(), text: text.into() });
+            self.sources.push(Source::new(path.into(), text.into()));
             self.sources.len() - 1
         }) as u16
     }

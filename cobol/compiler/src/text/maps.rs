@@ -65,7 +65,7 @@ pub fn parse(path: &Path, text: String, codepage: CodePage) -> Result<Vec<Map>, 
         assemble(mapset, map, fields, codepage).map(|map| maps.push(map))
     });
     found.into_iter().for_each(|problem| problems.report(problem));
-    problems.finish(&[Source { path: path.into(), text }]).map(|()| maps)
+    problems.finish(&[Source::new(path.into(), text)]).map(|()| maps)
 }
 
 fn assemble(mapset: &Macro, map: &Macro, fields: &[Macro], codepage: CodePage) -> Parsed<Map> {
