@@ -42,8 +42,17 @@ pub(crate) fn set_temp(temps: &mut Vec<Wide>, temp: TempId, value: Wide) {
 }
 
 /// Runs from the start of an IR instruction.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
+    match state.counters.is_empty() {
+        true => interpret::<false>(code, instruction, state),
+        false => interpret::<true>(code, instruction, state),
+    }
+}
+
+/// The counters would take a register from the loop even if no op used them, so there is a copy of it without.
+#[inline(never)]
+fn interpret<const COUNTS: bool>(code: &Code, instruction: u32, state: State) -> Exit {
     let State {
         module, memory, addresses, registers, temps, return_points, exception, fuel, ..
     } = state;
@@ -81,11 +90,6 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
     macro_rules! length {
         ($register:expr) => {
             or_give_up!(u32::try_from(register!($register)).ok())
-        };
-    }
-    macro_rules! reader {
-        () => {
-            Reader { memory, addresses, temps, ..Reader::of_constants(module) }
         };
     }
     macro_rules! burn_fuel_and_jump {
@@ -150,7 +154,11 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
                 );
             }
             Op::Evaluate { into, value } => {
-                register!(into) = or_give_up!(evaluate(&reader!(), &code.values[value as usize]))
+                let value = &code.values[value as usize];
+                register!(into) =
+                    or_give_up!(in_range(module, memory, addresses, temps, |reader| {
+                        narrow(reader.int(value).ok()?)?.try_into().ok()
+                    }))
             }
             Op::AddConstant { into, a, constant } => {
                 register!(into) = or_give_up!(register!(a).checked_add(constant))
@@ -327,7 +335,9 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
             }
             Op::BranchEvaluated { when, condition, to } => {
                 let condition = &code.conditions[condition as usize];
-                let holds = in_range(&reader!(), |reader| reader.condition(condition).ok());
+                let holds = in_range(module, memory, addresses, temps, |reader| {
+                    reader.condition(condition).ok()
+                });
                 jump_if!(or_give_up!(holds) == when, to)
             }
             Op::BranchNumeric { when, numeric, at, len, to } => {
@@ -337,6 +347,14 @@ pub(crate) fn run(code: &Code, instruction: u32, state: State) -> Exit {
             Op::Perform { exit, saved, to } => perform!(exit, saved, to),
             Op::EndParagraph { exit } => end_paragraph!(exit, |_| {}),
 
+            Op::Tally { .. }
+            | Op::CountedJump { .. }
+            | Op::CountedPerform { .. }
+            | Op::CountedEnd { .. }
+                if !COUNTS =>
+            {
+                unreachable!("only a counting executable has these, and it has counters")
+            }
             Op::Tally { counter } => count!(counter),
             Op::CountedJump { to, counters: [first, second] } => {
                 count!(first);
@@ -361,16 +379,24 @@ pub(super) fn resolve(addresses: &[u32], at: Address) -> u32 {
     addresses[usize::from(at.slot)].wrapping_add(at.offset)
 }
 
-#[inline(never)]
-fn evaluate(reader: &Reader, value: &ir::Int) -> Option<i64> {
-    narrow(in_range(reader, |reader| reader.int(value).ok())?)?.try_into().ok()
-}
-
 /// Leaves a place that is beyond its item for the general path to report.
 #[inline(never)]
-fn in_range<T>(reader: &Reader, evaluate: impl FnOnce(&Reader) -> Option<T>) -> Option<T> {
+fn in_range<T>(
+    module: &Module,
+    memory: &[u8],
+    addresses: &[u32],
+    temps: &[Wide],
+    evaluate: impl FnOnce(&Reader) -> Option<T>,
+) -> Option<T> {
     let noticed = Noticed::default();
-    evaluate(&Reader { noticed: Some(&noticed), ..*reader }).filter(|_| noticed.get().is_none())
+    let reader = Reader {
+        memory,
+        addresses,
+        temps,
+        noticed: Some(&noticed),
+        ..Reader::of_constants(module)
+    };
+    evaluate(&reader).filter(|_| noticed.get().is_none())
 }
 
 /// Gives up if the two overlap.
