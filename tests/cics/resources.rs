@@ -129,6 +129,16 @@ fn a_delay_moves_the_clock_unless_it_is_out_of_range() {
 }
 
 #[test]
+fn an_abstime_keeps_its_eight_bytes_however_its_item_is_declared() {
+    let procedure =
+        "!ASKTIME ABSTIME(NOW)\n!FORMATTIME ABSTIME(NOW) YYYYMMDD(WS-RESULT)\nDISPLAY WS-RESULT";
+    for picture in ["S9(8) COMP", "S9(15) COMP", "X(8)", "S9(15) COMP-3"] {
+        let data = format!("01 NOW PIC {picture}.");
+        main_program(&data, procedure).task("PLAIN").passed().displayed("20250115");
+    }
+}
+
+#[test]
 fn deedit_keeps_digits_and_a_sign_and_leaves_one_byte_alone() {
     let edit = |(value, len)| {
         format!(

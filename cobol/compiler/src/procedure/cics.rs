@@ -171,6 +171,8 @@ impl Emitter<'_, '_> {
             }
             (Some((kind, len)), Operand::Place(place))
                 if direction != Direction::In
+                    // A data area: it holds what ASKTIME put there, however it is declared.
+                    || name == "ABSTIME"
                     || kind == Kind::TEXT
                     || !Expr::of(&place).is_numeric() =>
             {
