@@ -166,9 +166,10 @@ impl Pass {
 
     /// Cut or padded with blanks. For the system's own words, which every code page can spell.
     pub fn put_text(&mut self, area: Area, text: &str) {
-        let mut bytes = self.codepage.encode(text).unwrap_or_default();
-        bytes.resize(self.bytes(area).len(), zreplay_data::ebcdic::BLANK);
-        self.put(area, &bytes);
+        let mut bytes = text.chars().map(|character| self.codepage.encode_char(character));
+        for byte in self.machine.overwrite(area).unwrap_or_default() {
+            *byte = bytes.next().flatten().unwrap_or(zreplay_data::ebcdic::BLANK);
+        }
     }
 
     /// Without trailing blanks and nulls.

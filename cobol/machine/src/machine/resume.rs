@@ -27,6 +27,18 @@ impl Machine {
     /// Runs the top frame. After a call it goes on behind that call, also when other frames have run meanwhile.
     pub fn resume(&mut self) -> Stop {
         self.finish_call();
+        if self.observation.is_some() || self.tallies.are_kept() {
+            return self.resume_watched();
+        }
+        match self.run::<false>() {
+            Ok(Some(Stop::Call(site))) => self.stop_at_call(site),
+            Ok(stop) => stop.unwrap_or(Stop::OutOfFuel),
+            Err(fault) => self.stop_at_fault(*fault),
+        }
+    }
+
+    #[inline(never)]
+    fn resume_watched(&mut self) -> Stop {
         if self.tallies.are_kept() {
             self.count_start();
         }
@@ -37,18 +49,28 @@ impl Machine {
         if self.tallies.are_kept() {
             self.count_stop(&stop);
         }
-        match stop.and_then(|stop| {
-            if let Stop::Call(site) = stop { self.begin_call(site) } else { Ok(stop) }
-        }) {
+        match stop {
+            Ok(Stop::Call(site)) => self.stop_at_call(site),
             Ok(stop) => stop,
-            Err(fault) => {
-                self.finish_call();
-                if let Some(frame) = self.frames.last_mut() {
-                    frame.next = frame.at;
-                }
-                Stop::Abend(fault.at(self.statement()))
-            }
+            Err(fault) => self.stop_at_fault(*fault),
         }
+    }
+
+    #[inline(always)]
+    fn stop_at_call(&mut self, site: SiteId) -> Stop {
+        match self.begin_call(site) {
+            Ok(()) => Stop::Call(site),
+            Err(fault) => self.stop_at_fault(*fault),
+        }
+    }
+
+    #[cold]
+    fn stop_at_fault(&mut self, fault: Fault) -> Stop {
+        self.finish_call();
+        if let Some(frame) = self.frames.last_mut() {
+            frame.next = frame.at;
+        }
+        Stop::Abend(fault.at(self.statement()))
     }
 
     /// If `OBSERVED`, runs one instruction, and gives `None` if the frame can go on.
@@ -164,7 +186,7 @@ impl Machine {
 
     /// Finds each argument's bytes, giving storage to those that have none.
     #[inline(always)]
-    fn begin_call(&mut self, id: SiteId) -> Outcome<Stop> {
+    fn begin_call(&mut self, id: SiteId) -> Outcome<()> {
         let frame = self.frames.last_mut().expect("a program has been entered");
         let loaded = &self.instances[frame.instance.0 as usize];
         let module = loaded.executable.module();
@@ -201,12 +223,18 @@ impl Machine {
         if self.observation.is_some() {
             self.tell_arguments();
         }
-        Ok(Stop::Call(id))
+        Ok(())
     }
 
     /// Takes back the storage of the top frame's arguments, and the addresses that the call has set.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish_call(&mut self) {
+        if self.frames.last().is_some_and(|frame| frame.call.is_some()) {
+            self.take_back_arguments();
+        }
+    }
+
+    fn take_back_arguments(&mut self) {
         let Some(frame) = self.frames.last_mut() else { return };
         let Some(site) = frame.call.take() else { return };
         let loaded = &self.instances[frame.instance.0 as usize];
