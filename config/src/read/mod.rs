@@ -89,6 +89,7 @@ struct Project {
     /// Each of these is keyed by the file's identity.
     included: HashSet<PathBuf>,
     program_lines: HashMap<PathBuf, u32>,
+    scenarios: HashSet<PathBuf>,
     recordings: HashSet<(PathBuf, Option<String>)>,
     module_indexes: HashMap<PathBuf, usize>,
 }
@@ -295,9 +296,8 @@ impl Reader<'_> {
 
     fn scenarios(&mut self, element: &Element) {
         for path in self.files(element, "files", Kind::Scenario) {
-            let known = &mut self.project.config.scenarios;
-            if known.iter().all(|known| files::identity(known) != files::identity(&path)) {
-                known.push(path);
+            if self.project.scenarios.insert(files::identity(&path)) {
+                self.project.config.scenarios.push(path);
             }
         }
     }
