@@ -113,3 +113,18 @@ fn number_chooses_among_a_programs_runs_in_a_task() {
         .file("r.plbck", recording([task]))
         .proves(r#"TEST. RUN INQ. PLAYING "r.plbck" TASK 1 NUMBER {2|1}. THEN VERIFY CA-ID = 2."#);
 }
+
+#[test]
+fn a_group_of_another_tests_program_excepts_nothing() {
+    let data = "01 LOG-TEXT.\n05 CA-SURNAME PIC X.";
+    let other = r#"TEST "other". RUN OTHER1. THEN VERIFY RETURN-CODE = 0."#;
+    Project::bank()
+        .program("OTHER1", data, "GOBACK.")
+        .file("other.scenario", other)
+        .element("<scenarios files='other.scenario'/>")
+        .proves(&format!(
+            r#"{PLAYING}
+            TEST. AFTER SQL SELECT: MOVE "Byron" TO CA-SURNAME.
+                THEN VERIFY NO EFFECTS EXCEPT {{CA-SURNAME|LOG-TEXT}}."#
+        ));
+}

@@ -235,10 +235,15 @@ impl Engine {
     }
 
     fn verify_no_effects(&mut self, except: &[(usize, String)]) -> Option<Vec<String>> {
+        // What else this worker has compiled must not widen a group.
+        let executed = &self.ledger.result.executed;
+        let modules: Vec<_> = (self.programs.compiled().map(|unit| unit.module()))
+            .filter(|it| it.programs.iter().any(|it| executed.iter().any(|name| it.name == **name)))
+            .collect();
         let mut allowed = Vec::new();
         for (_, reference) in except {
             let name = reference.split([' ', '(']).next().unwrap_or_default();
-            for layout in self.programs.compiled().map(|unit| &unit.module().layout) {
+            for layout in modules.iter().map(|module| &module.layout) {
                 for item in (0..layout.items.len() as u32)
                     .map(zreplay_data::ItemId)
                     .filter(|&item| layout.name(item) == name)
