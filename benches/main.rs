@@ -8,6 +8,7 @@ mod measure;
 mod page;
 mod record;
 mod replay;
+mod scale;
 mod scenarios;
 mod watch;
 
@@ -28,6 +29,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("record", record::record),
     ("page", page::page),
     ("compile", compile::compile),
+    ("scale", scale::scale),
 ];
 
 fn main() {

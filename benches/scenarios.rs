@@ -37,18 +37,23 @@ pub fn thousand_tests() -> String {
     (1..=1000).map(test).collect()
 }
 
-/// The five calls are a LINK, a SELECT, an OPEN, a WRITEQ TD and a RETURN.
-pub fn iteration(bench: &Bench) {
-    let scenario = format!(
-        r#"TEST "the cursor cannot be opened".
-    RUN CUSTINQ.
-    VARYING CA-CUSTOMER-NUM FROM 1 TO {ITERATIONS}.
+/// A test of five calls: a LINK, a SELECT, an OPEN, a WRITEQ TD and a RETURN. The clause `input` sets the customer.
+pub fn closed_cursor(name: &str, program: &str, input: &str) -> String {
+    format!(
+        r#"TEST "{name}".
+    RUN {program}.
+    {input}.
     INSTEAD OF CICS LINK: SET AUDIT-WRITTEN TO TRUE.
     INSTEAD OF SQL SELECT: MOVE "SMITH" TO CA-SURNAME.
     INSTEAD OF SQL OPEN: RESPOND -904.
     THEN VERIFY CA-DATABASE-ERROR AND LOG-CUSTOMER-NUM = CA-CUSTOMER-NUM.
 "#
-    );
+    )
+}
+
+pub fn iteration(bench: &Bench) {
+    let varying = format!("VARYING CA-CUSTOMER-NUM FROM 1 TO {ITERATIONS}");
+    let scenario = closed_cursor("the cursor cannot be opened", "CUSTINQ", &varying);
     let times = run(&scenario, ITERATIONS, 1, 7).each(ITERATIONS);
     bench.report("an iteration of five calls, one worker", &times, Some(bench.empty_process / 20));
 }
