@@ -47,4 +47,5 @@ mod tables;
 mod timeline;
 mod watching;
 mod what_ifs;
+mod wide_suites;
 mod zos;

@@ -101,7 +101,9 @@ impl Results {
                 postcard::to_io(&row, &mut kept).map_err(io::Error::other)?;
             }
         }
-        kept.extend(self.rows);
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(&kept);
+        checksum.update(&self.rows);
         let folder = folder(config);
         std::fs::create_dir_all(&folder)?;
         if !folder.join(".gitignore").exists() {
@@ -109,8 +111,9 @@ impl Results {
         }
         // The checksum stands in for waiting on the disk, which would take longer than a small suite does.
         let mut new = tempfile::NamedTempFile::new_in(&folder)?;
-        new.write_all(&crc32fast::hash(&kept).to_le_bytes())?;
+        new.write_all(&checksum.finalize().to_le_bytes())?;
         new.write_all(&kept)?;
+        new.write_all(&self.rows)?;
         new.persist(file(config))?;
         Ok(())
     }

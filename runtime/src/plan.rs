@@ -25,6 +25,10 @@ pub(crate) struct PlannedTest {
 }
 
 impl PlannedTest {
+    pub fn scenario_file(&self) -> Option<u32> {
+        if let Body::Scenario(iteration) = self.body { Some(iteration.file) } else { None }
+    }
+
     /// Whether it must run after `earlier`, in the same worker.
     pub fn follows(&self, earlier: &Self) -> bool {
         matches!((&self.body, &earlier.body), (Body::Configured(a), Body::Configured(b)) if a.suite == b.suite)

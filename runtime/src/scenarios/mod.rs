@@ -1,6 +1,6 @@
 //! Runs scenarios. Their clauses are exits on the same chain as any other, and their statements run on the machine.
 //!
-//! `plan` lists the tests, in the run's own process. In a worker, `prepare` checks and compiles them before any runs,
+//! `plan` lists the tests, in the run's own process. In the workers, `prepare` checks and compiles them before any runs,
 //! `steps` takes one through its programs, `clauses` finds those that fit a call, and `statements` runs their bodies.
 
 mod answers;

@@ -5,6 +5,7 @@ mod jury;
 mod platform;
 mod pool;
 mod protocol;
+mod queue;
 mod worker;
 
 pub(crate) use beacon::Beacon;

@@ -5,24 +5,25 @@ use std::io::{self, BufReader, ErrorKind};
 use std::ops::ControlFlow;
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
 use zreplay_events::{Diagnostic, Event, Finding, FindingKind, TestResult, Verdict};
 
 use super::beacon::{BeaconFile, LastSeen};
 use super::platform::{self, Channel};
-use super::protocol::{Duty, Reply, Setup, receive, send};
+use super::protocol::{Batch, Duty, Reply, Setup, receive, send};
+use super::queue::Queue;
 use crate::coverage::Collector;
 use crate::plan::{Plan, PlannedTest};
 use crate::recorder::{Encoded, RecordingFile};
+use crate::scenarios::Selection;
 use crate::trials::{Heard, Tested, Whom};
 use crate::{Diagnostics, Project, RunOptions};
 
 /// The argument with which the running executable is started again as a worker.
 pub const WORKER_ARGUMENT: &str = "__worker";
-
-const LARGEST_BATCH: usize = 128;
 
 /// A worker times a looping program out by itself, and can then name its line. This lets it do so first.
 pub(super) const GRACE: Duration = Duration::from_millis(500);
@@ -98,20 +99,21 @@ fn run_and_keep(
         tests: &plan.tests,
         scenarios: plan.scenarios.selection(&plan.tests),
         options,
-        jobs,
         records: matches!(keeping, Keeping::Tasks(Some(_))),
         listens_to: if let Keeping::Runs(whom, _) = keeping { Some(whom) } else { None },
         profile: Mutex::default(),
-        waiting: Mutex::new((0..plan.tests.len()).collect()),
+        waiting: Mutex::new(Queue::new(&plan.tests, jobs)),
+        started: Barrier::new(jobs),
+        refusal: OnceLock::new(),
     };
     let mut fired = vec![false; project.exits.exits.len()];
     let mut faults = crate::exits::Faults::new(&project.exits);
     let flow = std::thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
-        for _ in 0..jobs {
+        for number in 0..jobs {
             let (pool, sender) = (&pool, sender.clone());
             scope.spawn(move || {
-                if let Err(diagnostics) = pool.keep_a_worker_busy(&sender) {
+                if let Err(diagnostics) = pool.keep_a_worker_busy(number, &sender) {
                     drop(sender.send(Err(diagnostics)));
                 }
             });
@@ -141,7 +143,7 @@ fn run_and_keep(
 }
 
 /// Has a worker make the scenarios ready, and runs none.
-pub fn check(project: &Project, scenarios: crate::scenarios::Selection) -> Result<(), Diagnostics> {
+pub fn check(project: &Project, scenarios: Selection) -> Result<(), Diagnostics> {
     let options = &RunOptions::plain(SHORTEST_START);
     Worker::start(project, options, scenarios, Duty::default()).map(Worker::retire)
 }
@@ -190,18 +192,20 @@ fn emit_in_order(
 struct Pool<'a> {
     project: &'a Project,
     tests: &'a [PlannedTest],
-    scenarios: crate::scenarios::Selection,
+    scenarios: Selection,
     options: &'a RunOptions,
-    jobs: usize,
     records: bool,
     listens_to: Option<Whom>,
     collector: Mutex<Collector>,
-    waiting: Mutex<VecDeque<usize>>,
+    waiting: Mutex<Queue>,
+    started: Barrier,
+    /// Why some worker could not start.
+    refusal: OnceLock<Diagnostics>,
     profile: Mutex<zreplay_events::Profile>,
 }
 
 impl Pool<'_> {
-    fn waiting(&self) -> std::sync::MutexGuard<'_, VecDeque<usize>> {
+    fn waiting(&self) -> std::sync::MutexGuard<'_, Queue> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -209,28 +213,63 @@ impl Pool<'_> {
         self.collector.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
-    /// Batches shrink toward the end, so that workers finish together.
-    fn next_batch(&self) -> Option<VecDeque<usize>> {
-        let mut waiting = self.waiting();
-        let mut len = waiting.len().div_ceil(4 * self.jobs).min(LARGEST_BATCH);
-        while len < waiting.len() && self.tests[waiting[len]].follows(&self.tests[waiting[len - 1]])
-        {
-            len += 1;
+    /// Every scenario is compiled by some worker before any test runs. `None` if it need not wait for that.
+    fn start_together(&self, number: usize) -> Result<Option<Worker>, Diagnostics> {
+        let queue = self.waiting();
+        if !queue.has_owners() {
+            return Ok(None);
         }
-        (len > 0).then(|| waiting.drain(..len).collect())
+        let share = self.scenarios.iter().filter(|file| queue.starts_with(number, file.0));
+        let share = share.cloned().collect();
+        drop(queue);
+        let worker = self.start_worker(share);
+        if let Err(diagnostics) = &worker {
+            self.refusal.get_or_init(|| diagnostics.clone());
+        }
+        let is_leader = self.started.wait().is_leader();
+        let Some(refusal) = self.refusal.get() else { return worker.map(Some) };
+        self.waiting().clear();
+        if !is_leader {
+            return Ok(None);
+        }
+        // One worker tells all the errors, in the same order whatever the number of workers.
+        self.start_worker(self.scenarios.clone())?;
+        Err(refusal.clone())
+    }
+
+    fn next_batch(&self, worker: usize) -> Option<VecDeque<usize>> {
+        self.waiting().next_batch(worker, self.tests)
+    }
+
+    /// The scenarios of the batch, but for those that the worker has.
+    fn missing(&self, batch: &VecDeque<usize>, worker: Option<&Worker>) -> Selection {
+        let mut files: Vec<_> =
+            batch.iter().filter_map(|&test| self.tests[test].scenario_file()).collect();
+        files.dedup();
+        files.retain(|file| worker.is_none_or(|worker| !worker.files.contains(file)));
+        let place = |file| self.scenarios.binary_search_by_key(file, |it| it.0).ok();
+        files.iter().filter_map(place).map(|place| self.scenarios[place].clone()).collect()
     }
 
     fn keep_a_worker_busy(
         &self,
+        number: usize,
         results: &Sender<Result<Vec<Finished>, Diagnostics>>,
     ) -> Result<(), Diagnostics> {
-        let mut idle = None;
-        while let Some(mut batch) = self.next_batch() {
+        let mut idle = self.start_together(number)?;
+        let mut is_checked = idle.is_some();
+        while let Some(mut batch) = self.next_batch(number) {
             while !batch.is_empty() {
-                let worker = match idle.take() {
+                let ready = idle.take().and_then(|worker| {
+                    let missing = self.missing(&batch, Some(&worker));
+                    worker.prepare(missing, self.options)
+                });
+                let worker = match ready {
                     Some(worker) => worker,
-                    None => self.start_worker()?,
+                    None if is_checked => self.start_worker(self.missing(&batch, None))?,
+                    None => self.start_worker(self.scenarios.clone())?,
                 };
+                is_checked = true;
                 let mut finished = Vec::with_capacity(batch.len());
                 idle = self.run_batch(worker, &mut batch, &mut finished)?;
                 if results.send(Ok(finished)).is_err() {
@@ -244,9 +283,9 @@ impl Pool<'_> {
         Ok(())
     }
 
-    fn start_worker(&self) -> Result<Worker, Diagnostics> {
+    fn start_worker(&self, scenarios: Selection) -> Result<Worker, Diagnostics> {
         let duty = Duty { records: self.records, listens_to: self.listens_to, docket: None };
-        Worker::start(self.project, self.options, self.scenarios.clone(), duty)
+        Worker::start(self.project, self.options, scenarios, duty)
     }
 
     /// Moves tests from `batch` to `finished`, and gives the worker back if it lives.
@@ -257,7 +296,8 @@ impl Pool<'_> {
         finished: &mut Vec<Finished>,
     ) -> Result<Option<Worker>, Diagnostics> {
         let tests: Vec<_> = batch.iter().map(|&index| (index, &self.tests[index])).collect();
-        let mut sent = worker.send(&tests, self.options.timeout.saturating_add(GRACE));
+        let mut sent =
+            worker.send(&(Selection::new(), tests), self.options.timeout.saturating_add(GRACE));
         while let Some(&index) = batch.front() {
             match std::mem::replace(&mut sent, Ok(())).and_then(|()| receive(&mut worker.replies)) {
                 Ok(Reply::Tested { result, profile, fired, tasks, heard }) => {
@@ -306,13 +346,15 @@ pub(super) struct Worker {
     process: Process,
     pub replies: BufReader<Channel>,
     beacon: BeaconFile,
+    /// The files of scenarios that it has compiled.
+    files: FxHashSet<u32>,
 }
 
 impl Worker {
     pub fn start(
         project: &Project,
         options: &RunOptions,
-        scenarios: crate::scenarios::Selection,
+        scenarios: Selection,
         duty: Duty,
     ) -> Result<Self, Diagnostics> {
         let cannot_start =
@@ -326,8 +368,8 @@ impl Worker {
             scenarios,
             duty,
         };
-        let scenarios = setup.scenarios.iter().map(|file| file.2.len() as u32).sum();
-        let patience = options.timeout.max(SHORTEST_START) + START_PER_SCENARIO * scenarios;
+        worker.files.extend(setup.scenarios.iter().map(|file| file.0));
+        let patience = time_to_prepare(&setup.scenarios, options);
         match worker.send(&setup, patience).and_then(|()| receive(&mut worker.replies)) {
             Ok(Reply::CannotRun(diagnostics)) => Err(diagnostics),
             Ok(_) => Ok(worker),
@@ -344,12 +386,29 @@ impl Worker {
         }
     }
 
+    /// Has it compile more scenarios, which is no part of any test's time. If it cannot, the next worker's start says why.
+    fn prepare(mut self, scenarios: Selection, options: &RunOptions) -> Option<Self> {
+        if scenarios.is_empty() {
+            return Some(self);
+        }
+        self.files.extend(scenarios.iter().map(|file| file.0));
+        let patience = time_to_prepare(&scenarios, options);
+        let batch: Batch = (scenarios, Vec::new());
+        let reply = self.send(&batch, patience).and_then(|()| receive(&mut self.replies));
+        matches!(reply, Ok(Reply::Ready)).then_some(self)
+    }
+
     fn spawn(beacon: BeaconFile) -> io::Result<Self> {
         let (channel, stdin) = platform::channel()?;
         let mut command = Command::new(std::env::current_exe()?);
         // What exits print must not land in the middle of a report.
         let child = command.arg(WORKER_ARGUMENT).stdin(stdin).stdout(io::stderr()).spawn()?;
-        Ok(Self { process: Process(child), replies: BufReader::new(channel), beacon })
+        Ok(Self {
+            process: Process(child),
+            replies: BufReader::new(channel),
+            beacon,
+            files: FxHashSet::default(),
+        })
     }
 
     /// `patience` is how long each of its replies may take.
@@ -376,6 +435,11 @@ impl Worker {
         };
         (cause, self.beacon.last_seen())
     }
+}
+
+fn time_to_prepare(scenarios: &Selection, options: &RunOptions) -> Duration {
+    let tests: u32 = scenarios.iter().map(|file| file.2.len() as u32).sum();
+    options.timeout.max(SHORTEST_START).saturating_add(START_PER_SCENARIO * tests)
 }
 
 struct Process(Child);

@@ -28,8 +28,8 @@ pub struct Duty {
     pub listens_to: Option<crate::trials::Whom>,
 }
 
-/// Tests, each with its index in the plan.
-pub type Batch = Vec<(usize, PlannedTest)>;
+/// Scenarios to compile first, which if there are any is answered by [`Reply::Ready`]; and tests, each with its index in the plan.
+pub type Batch = (crate::scenarios::Selection, Vec<(usize, PlannedTest)>);
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
@@ -82,8 +82,10 @@ impl Frame {
     pub fn receive(input: &mut impl Read) -> io::Result<Self> {
         let mut len = [0; 4];
         input.read_exact(&mut len)?;
-        let mut frame = Vec::new();
-        input.take(u32::from_le_bytes(len).into()).read_to_end(&mut frame)?;
+        let len = u32::from_le_bytes(len);
+        // An exit that has run wild may have sent any length.
+        let mut frame = Vec::with_capacity(len.min(1 << 20) as usize);
+        input.take(len.into()).read_to_end(&mut frame)?;
         Ok(Self(frame))
     }
 

@@ -77,8 +77,17 @@ fn serve(
     // No test runs between the sending of counts and of their results, so a test that is run again after a crash is not counted twice.
     let mut held = Vec::new();
     for batch in batches {
+        let (scenarios, tests) = batch.read::<Batch>()?;
+        if !scenarios.is_empty() {
+            // The last test's stubs must not decide what these can reach.
+            engine.programs.begin_test(None);
+            match engine.prepare_scenarios(&scenarios) {
+                Ok(()) => send_now(&mut replies, &Reply::Ready)?,
+                Err(diagnostics) => return send_now(&mut replies, &Reply::CannotRun(diagnostics)),
+            }
+        }
         let mut sent = Instant::now();
-        for (index, test) in batch.read::<Batch>()? {
+        for (index, test) in tests {
             engine.beacon.set_test(Some(index));
             match engine.run_test(test) {
                 Ok(mut result) => {
