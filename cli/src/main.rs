@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod examples;
 mod history;
 mod output;
 mod progress;
@@ -11,12 +12,12 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use zreplay_events::Summary;
 
 use commands::{
-    accept, check, data, diff, exits, extract, fragment, generate, merge, mutate, new_exits,
-    review, run, serve, show, test,
+    accept, check, completions, data, diff, exits, extract, fragment, generate, init, merge,
+    mutate, new_exits, review, run, serve, show, test,
 };
 
 /// Runs unmodified mainframe COBOL against its recorded calls, with exits before and after each.
@@ -36,6 +37,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a configuration from what the folder holds
+    Init(init::Arguments),
     /// Run the configuration's tests
     Test(test::Arguments),
     /// Join the results of runs with --partition
@@ -68,6 +71,12 @@ enum Command {
     Diff(diff::Arguments),
     /// Write a file of valid records from a copybook
     Data(data::Arguments),
+    /// Print a shell's script for completing commands
+    Completions(completions::Arguments),
+}
+
+fn command_line() -> clap::Command {
+    Arguments::command().mut_subcommands(examples::add)
 }
 
 fn main() -> ExitCode {
@@ -77,7 +86,8 @@ fn main() -> ExitCode {
                 .is_err(),
         ));
     }
-    let Arguments { config, command } = match Arguments::try_parse() {
+    let parsed = command_line().try_get_matches().and_then(|it| Arguments::from_arg_matches(&it));
+    let Arguments { config, command } = match parsed {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();
@@ -86,6 +96,8 @@ fn main() -> ExitCode {
     };
     let config = commands::ConfigPath(config);
     let status = match command {
+        Command::Init(arguments) => init::run(&config, &arguments),
+        Command::Completions(arguments) => completions::run(command_line(), &arguments),
         Command::Test(arguments) => test::run(&config, &arguments),
         Command::Merge(arguments) => merge::run(&config, &arguments),
         Command::Mutate(arguments) => mutate::run(&config, &arguments),

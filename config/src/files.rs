@@ -7,7 +7,7 @@ use std::{env, fs};
 use crate::pattern::{NamePattern, suggestion};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Program,
     Copybook,
     Map,

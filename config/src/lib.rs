@@ -5,6 +5,7 @@
 //! Opens no source, recording or library.
 #![forbid(unsafe_code)]
 
+mod draft;
 mod files;
 mod findings;
 mod ibm;
@@ -21,6 +22,8 @@ use std::path::{Path, PathBuf};
 
 use zreplay_data::CodePage;
 
+pub use draft::{Draft, DraftSource};
+pub use files::Kind as FileKind;
 pub use findings::{FindingKind, Level, Levels};
 pub use ibm::{GoOn, Suite, Test};
 pub use loose::programs_in;
@@ -54,6 +57,8 @@ pub struct Source {
     pub copybooks: Vec<PathBuf>,
     pub maps: Vec<PathBuf>,
     pub codepage: CodePage,
+    /// The code page of its files, if they are EBCDIC records and not UTF-8.
+    pub ebcdic: Option<CodePage>,
     /// As on a CBL statement. The compiler judges them.
     pub options: String,
     /// What storage holds before the program sets it.
@@ -119,12 +124,22 @@ impl Problems {
 impl Config {
     /// On failure, gives every error, in the order of their lines.
     pub fn load(path: &Path) -> Result<Self, Vec<Error>> {
-        read::config(&files::shorten(path), false)
+        read::config(&files::shorten(path), read::Needs::All)
+    }
+
+    /// Its patterns of scenarios need not match yet.
+    pub fn load_before_scenarios(path: &Path) -> Result<Self, Vec<Error>> {
+        read::config(&files::shorten(path), read::Needs::AllButScenarios)
     }
 
     /// The files that its other elements name need not exist yet.
     pub fn load_sources(path: &Path) -> Result<Vec<Source>, Vec<Error>> {
-        read::config(&files::shorten(path), true).map(|config| config.sources)
+        read::config(&files::shorten(path), read::Needs::Sources).map(|config| config.sources)
+    }
+
+    /// Each program's file, with its settings.
+    pub fn programs(&self) -> impl Iterator<Item = (&PathBuf, &Source)> {
+        self.sources.iter().flat_map(|it| it.programs.iter().zip(std::iter::repeat(it)))
     }
 
     pub fn is_stubbed(&self, module: &str) -> bool {

@@ -37,8 +37,8 @@ pub fn program_sources(config: &Config, names: &[String]) -> Vec<Option<Vec<Path
         for source in &config.sources {
             let mut compiler = compiler_for(source).ok();
             for path in &source.programs {
-                let bytes = std::fs::read(path).unwrap_or_default();
-                let entries = zreplay_compiler::entry_names(&String::from_utf8_lossy(&bytes));
+                let text = zreplay_compiler::read_source(path, source.ebcdic).unwrap_or_default();
+                let entries = zreplay_compiler::entry_names(&text);
                 let has = |name: &String| {
                     module_name(path) == name || entries.iter().any(|it| it == name)
                 };

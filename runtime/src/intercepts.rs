@@ -1,6 +1,7 @@
 //! Finds the `<intercept>` patterns that can never apply. A misspelt stub would let the real program run.
 
 use std::collections::BTreeSet;
+use std::iter::repeat;
 
 use zreplay_config::NamePattern;
 use zreplay_recording::Task;
@@ -13,17 +14,17 @@ pub fn check(project: &Project) -> Result<(), Diagnostics> {
     let config = &project.config;
     let checked = config.intercepts.iter().filter(|intercept| intercept.must_match);
     let mut unmatched: Vec<&NamePattern> = checked.map(|intercept| &intercept.module).collect();
-    let programs = || config.sources.iter().flat_map(|source| &source.programs);
-    let mut names: BTreeSet<String> = programs().map(|path| module_name(path).into()).collect();
+    let mut names: BTreeSet<String> =
+        config.programs().map(|(path, _)| module_name(path).into()).collect();
     unmatched.retain(|pattern| !names.iter().any(|name| pattern.matches(name)));
 
-    for path in programs().chain(config.sources.iter().flat_map(|source| &source.copybooks)) {
+    let copybooks = config.sources.iter().flat_map(|it| it.copybooks.iter().zip(repeat(it)));
+    for (path, source) in config.programs().chain(copybooks) {
         if unmatched.is_empty() {
             return Ok(());
         }
         // Whatever is wrong with a file is told when it is compiled.
-        let bytes = std::fs::read(path).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
+        let text = zreplay_compiler::read_source(path, source.ebcdic).unwrap_or_default();
         let entries = zreplay_compiler::entry_names(&text);
         let literals = text.lines().flat_map(|line| line.split(['\'', '"']).skip(1).step_by(2));
         for name in literals.map(str::trim).chain(entries.iter().map(|name| &name[..])) {

@@ -332,8 +332,9 @@ impl Programs {
         let mut names = FilesByName::default();
         for (index, file) in self.files.iter().enumerate() {
             // Whatever is wrong with a file is told when it is compiled.
-            let bytes = std::fs::read(file.path).unwrap_or_default();
-            for name in zreplay_compiler::entry_names(&String::from_utf8_lossy(&bytes)) {
+            let ebcdic = self.config.sources[file.source].ebcdic;
+            let text = zreplay_compiler::read_source(file.path, ebcdic).unwrap_or_default();
+            for name in zreplay_compiler::entry_names(&text) {
                 let files = names.entry(name.into()).or_default();
                 if files.last() != Some(&index) {
                     files.push(index);
@@ -385,12 +386,13 @@ impl Programs {
     }
 }
 
-/// A module of exits sees every source's copybooks, and has the first one's code page.
+/// A module of exits sees every source's copybooks, and has the first one's code page and encoding.
 pub fn compile_exits(config: &Config, path: &Path) -> Result<Module, Diagnostics> {
     let settings = Settings {
         copybooks: config.sources.iter().flat_map(|it| it.copybooks.clone()).collect(),
         maps: config.sources.iter().flat_map(|it| it.maps.clone()).collect(),
         codepage: config.sources.first().map(|it| it.codepage).unwrap_or_default(),
+        ebcdic: config.sources.first().and_then(|it| it.ebcdic),
         options: String::new(),
     };
     Compiler::new(settings).and_then(|mut it| it.compile_file(path)).map_err(diagnostics)
@@ -401,6 +403,7 @@ pub fn compiler_for(source: &Source) -> Result<Compiler, Diagnostics> {
         copybooks: source.copybooks.clone(),
         maps: source.maps.clone(),
         codepage: source.codepage,
+        ebcdic: source.ebcdic,
         options: source.options.clone(),
     })
     .map_err(diagnostics)

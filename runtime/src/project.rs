@@ -16,8 +16,17 @@ pub struct Project {
 
 impl Project {
     pub fn load(path: &Path) -> Result<Self, Diagnostics> {
-        let config = Config::load(path)
-            .map_err(|errors| errors.iter().map(Diagnostic::new).collect::<Vec<_>>())?;
+        Self::of(Config::load(path))
+    }
+
+    /// As [`Config::load_before_scenarios`].
+    pub(crate) fn load_before_scenarios(path: &Path) -> Result<Self, Diagnostics> {
+        Self::of(Config::load_before_scenarios(path))
+    }
+
+    fn of(config: Result<Config, Vec<zreplay_config::Error>>) -> Result<Self, Diagnostics> {
+        let config =
+            config.map_err(|errors| errors.iter().map(Diagnostic::new).collect::<Vec<_>>())?;
         let exits = ExitModules::read(&config)?;
         Ok(Self { config, exits })
     }

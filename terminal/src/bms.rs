@@ -20,13 +20,15 @@ pub struct Maps(Vec<Mapset>);
 
 struct Mapset {
     path: PathBuf,
+    ebcdic: Option<CodePage>,
     codepage: CodePage,
     maps: OnceLock<Result<Vec<Map>, String>>,
 }
 
 impl Mapset {
     fn maps(&self) -> Result<&[Map], String> {
-        let read = || maps::read(&self.path, self.codepage).map_err(|it| it.to_string());
+        let read =
+            || maps::read(&self.path, self.ebcdic, self.codepage).map_err(|it| it.to_string());
         self.maps.get_or_init(read).as_deref().map_err(Clone::clone)
     }
 }
@@ -37,6 +39,7 @@ impl Maps {
             let codepage = source.codepage;
             source.maps.iter().map(move |it| Mapset {
                 path: it.clone(),
+                ebcdic: source.ebcdic,
                 codepage,
                 maps: OnceLock::new(),
             })

@@ -54,7 +54,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
     }
     let mut rules = Vec::new();
     if let Some(path) = &arguments.rules {
-        let text = zreplay_compiler::read_source(path);
+        let text = zreplay_compiler::read_source(path, None);
         let text = text.map_err(|why| error(format!("{}: {why}", path.display())))?;
         if text.trim().is_empty() {
             return Err(error(format!("{} is empty", path.display())));

@@ -101,7 +101,11 @@ impl Arguments {
         }
         let mut arguments = self.programs.clone();
         if self.all {
-            let files = config.read(true)?.sources.into_iter().flat_map(|source| source.programs);
+            let files = config
+                .read_before_scenarios(true)?
+                .sources
+                .into_iter()
+                .flat_map(|source| source.programs);
             arguments.extend(files.filter_map(|it| Some(it.file_stem()?.to_string_lossy().into())));
         }
         let mut jobs: Vec<Job> = Vec::new();

@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod check;
+pub mod completions;
 mod coverage;
 pub mod data;
 pub mod diff;
@@ -9,6 +10,7 @@ pub mod exits;
 pub mod extract;
 pub mod fragment;
 pub mod generate;
+pub mod init;
 pub mod merge;
 pub mod mutate;
 pub mod new_exits;
@@ -46,10 +48,23 @@ impl ConfigPath {
 
     /// Without its exits. Unless one is needed or named, no file is as good as an empty one.
     pub fn read(&self, is_needed: bool) -> Result<Config, Diagnostics> {
+        self.read_with(is_needed, Config::load)
+    }
+
+    /// The same, for one who runs no scenarios, or writes the first.
+    pub fn read_before_scenarios(&self, is_needed: bool) -> Result<Config, Diagnostics> {
+        self.read_with(is_needed, Config::load_before_scenarios)
+    }
+
+    fn read_with(
+        &self,
+        is_needed: bool,
+        load: fn(&Path) -> Result<Config, Vec<zreplay_config::Error>>,
+    ) -> Result<Config, Diagnostics> {
         if !is_needed && self.0.is_none() && !self.path().exists() {
             return Ok(Config::default());
         }
-        Config::load(self.path()).map_err(|errors| errors.iter().map(Diagnostic::new).collect())
+        load(self.path()).map_err(|errors| errors.iter().map(Diagnostic::new).collect())
     }
 
     /// The first `<source>`, for one who makes the files that other elements name.
@@ -65,7 +80,7 @@ impl ConfigPath {
     pub fn with_program(&self, argument: &str) -> Result<(Config, String), Diagnostics> {
         let path = Path::new(argument);
         let is_file = Config::is_source_path(path) || path.is_file() && !self.path().exists();
-        let mut config = self.read(!is_file)?;
+        let mut config = self.read_before_scenarios(!is_file)?;
         if !is_file {
             return Ok((config, argument.into()));
         }

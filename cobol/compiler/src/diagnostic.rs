@@ -8,6 +8,8 @@ use zreplay_ir::{Position, Source};
 
 /// More errors than this in one file are counted, not listed.
 pub(crate) const MAX_ERRORS: usize = 200;
+pub(crate) const NOT_UTF_8: &str =
+    "this text is not UTF-8, and may be Latin-1 or Windows-1252; save the file as UTF-8";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -137,15 +139,20 @@ impl Problems {
             let source = &sources[usize::from(span.source)];
             let line = crate::text::lines(&source.text).nth((span.line as usize).wrapping_sub(1));
             let start = u32::from(span.column);
+            let marked =
+                line.unwrap_or_default().chars().skip(span.column.into()).take(span.len.into());
+            let is_misread =
+                marked.chain(message.chars()).any(|it| it == char::REPLACEMENT_CHARACTER);
             Diagnostic {
                 path: source.path.clone(),
                 line: span.line,
                 columns: start..start + u32::from(span.len),
                 excerpt: line.unwrap_or_default().trim_end().chars().take(256).collect(),
-                message,
+                message: if is_misread { NOT_UTF_8.into() } else { message },
             }
         };
         let mut all: Vec<_> = self.listed.into_iter().map(locate).collect();
+        all.dedup();
         if self.unlisted > 0 {
             all.extend(
                 Diagnostics::about(

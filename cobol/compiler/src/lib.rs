@@ -27,7 +27,7 @@ use zreplay_ir::{Module, Mutant, Source};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use script::{Lexeme, LexemeKind, Script};
 pub use snippets::{Host, Names, Outside, Piece, Snippet, Snippets};
-pub use text::{maps, read as read_source};
+pub use text::{MemberKind, Outline, decode as decode_source, maps, read as read_source};
 
 use diagnostic::{Parsed, Problems};
 use options::Options;
@@ -41,6 +41,8 @@ pub struct Settings {
     /// BMS source files.
     pub maps: Vec<PathBuf>,
     pub codepage: CodePage,
+    /// The code page of the files, if they are EBCDIC records and not UTF-8.
+    pub ebcdic: Option<CodePage>,
     /// As on a CBL card. A program's own cards override them.
     pub options: String,
 }
@@ -63,7 +65,7 @@ impl Compiler {
         Ok(Compiler {
             options,
             card: settings.options,
-            library: Library::new(&settings.copybooks, &settings.maps)?,
+            library: Library::new(&settings.copybooks, &settings.maps, settings.ebcdic)?,
             words: Words::default(),
         })
     }
@@ -74,7 +76,7 @@ impl Compiler {
 
     /// With what [`Snippets`] need in order to use the module's names.
     pub fn compile_with_names(&mut self, path: &Path) -> Result<(Module, Names), Diagnostics> {
-        self.compile_source(path, read(path)?)
+        self.compile_source(path, read(path, self.library.ebcdic)?)
     }
 
     /// The same module, and its mutants. Those of one statement are neighbours.
@@ -83,7 +85,8 @@ impl Compiler {
         path: &Path,
     ) -> Result<(Module, Vec<Mutant>), Diagnostics> {
         let mut mutants = Vec::new();
-        let (module, _) = self.compile_module(path, read(path)?, Some(&mut mutants))?;
+        let (module, _) =
+            self.compile_module(path, read(path, self.library.ebcdic)?, Some(&mut mutants))?;
         Ok((module, mutants))
     }
 
@@ -155,8 +158,9 @@ impl Compiler {
     }
 }
 
-fn read(path: &Path) -> Result<String, Diagnostics> {
-    text::read(path).map_err(|error| Diagnostics::about(path, format!("cannot be read: {error}")))
+fn read(path: &Path, ebcdic: Option<CodePage>) -> Result<String, Diagnostics> {
+    text::read(path, ebcdic)
+        .map_err(|error| Diagnostics::about(path, format!("cannot be read: {error}")))
 }
 
 /// The upper-case names that a source file's PROGRAM-ID paragraphs and ENTRY statements define, without compiling it.

@@ -47,7 +47,7 @@ const fn rule(
 #[rustfmt::skip]
 const RULES: &[Rule] = &[
     rule(ROOTS[0], &[], &[], |r, _| r.runner.is_ours = true),
-    rule("source", &["programs", "copybooks", "maps", "codepage", "options", "fill"], &[], |r, e| r.source(e)),
+    rule("source", &["programs", "copybooks", "maps", "codepage", "encoding", "options", "fill"], &[], |r, e| r.source(e)),
     rule("playback", &["files", "program", "moduleName"], &["files", "moduleName"], |r, e| r.playback(e)),
     rule("testcase", &["library", "moduleName", "tests"], &["moduleName"], |r, e| r.test_case(e)),
     rule("intercept", &["module", "stub", "csect", "lengths", "parmtype", "retcode", "exist"], &["module"],
@@ -80,11 +80,20 @@ const RULES: &[Rule] = &[
     Rule { parent: Some("playback"), ..rule("playbackFile", &["name", "localName"], &[], |r, e| r.playback_file(e)) },
 ];
 
+/// Which of the files that a configuration names must exist.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Needs {
+    #[default]
+    All,
+    AllButScenarios,
+    Sources,
+}
+
 /// What all the files have given so far.
 #[derive(Default)]
 struct Project {
     config: Config,
-    reads_only_sources: bool,
+    needs: Needs,
     errors: Vec<Error>,
     /// Each of these is keyed by the file's identity.
     included: HashSet<PathBuf>,
@@ -102,8 +111,8 @@ struct Reader<'a> {
     runner: Runner,
 }
 
-pub(crate) fn config(path: &Path, reads_only_sources: bool) -> Result<Config, Vec<Error>> {
-    let mut project = Project { reads_only_sources, ..Project::default() };
+pub(crate) fn config(path: &Path, needs: Needs) -> Result<Config, Vec<Error>> {
+    let mut project = Project { needs, ..Project::default() };
     project.config.path = path.into();
     project.included.insert(files::identity(path));
     project.read(path, None);
@@ -153,7 +162,7 @@ impl Reader<'_> {
             _ => {}
         }
         self.check_attributes(element, rule);
-        if !self.project.reads_only_sources || [ROOTS[0], "source"].contains(&rule.name) {
+        if self.project.needs != Needs::Sources || [ROOTS[0], "source"].contains(&rule.name) {
             (rule.read)(self, element);
         }
     }
@@ -265,12 +274,14 @@ impl Reader<'_> {
         self.project
             .program_lines
             .extend(seen.into_iter().map(|identity| (identity, element.line)));
+        let codepage = self.value(element, "codepage", codepage).unwrap_or_default();
         let source = Source {
             line: element.line,
             programs,
             copybooks: self.files(element, "copybooks", Kind::Copybook),
             maps: self.files(element, "maps", Kind::Map),
-            codepage: self.value(element, "codepage", codepage).unwrap_or_default(),
+            codepage,
+            ebcdic: self.value(element, "encoding", is_ebcdic).unwrap_or(false).then_some(codepage),
             options: element
                 .get("options")
                 .map(|it| it.value.replace('\n', " "))
@@ -295,7 +306,12 @@ impl Reader<'_> {
     }
 
     fn scenarios(&mut self, element: &Element) {
-        for path in self.files(element, "files", Kind::Scenario) {
+        let reported = self.problems.0.len();
+        let paths = self.files(element, "files", Kind::Scenario);
+        if self.project.needs == Needs::AllButScenarios {
+            self.problems.0.truncate(reported);
+        }
+        for path in paths {
             if self.project.scenarios.insert(files::identity(&path)) {
                 self.project.config.scenarios.push(path);
             }
@@ -415,6 +431,14 @@ fn codepage(text: &str) -> Result<CodePage, String> {
             CodePage::all().map(|page| format!("{:03}", page.number())).collect();
         format!("\"{text}\" is not one of the EBCDIC code pages {}", known.join(", "))
     })
+}
+
+fn is_ebcdic(text: &str) -> Result<bool, String> {
+    match text.to_ascii_uppercase().as_str() {
+        "EBCDIC" => Ok(true),
+        "UTF-8" | "UTF8" => Ok(false),
+        _ => Err(format!("\"{text}\" is not utf-8 or ebcdic; codepage says which EBCDIC")),
+    }
 }
 
 fn fill(text: &str) -> Result<u8, String> {

@@ -27,7 +27,7 @@ pub struct Rehearser(Engine);
 
 impl Rehearser {
     pub fn new(config: &Path, options: RunOptions) -> Result<Self, Diagnostics> {
-        let config = Config::load(config);
+        let config = Config::load_before_scenarios(config);
         let config = config.map_err(|it| it.iter().map(Diagnostic::new).collect::<Vec<_>>())?;
         let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
         let (options, beacon) = (

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use zreplay_data::CodePage;
 use zreplay_events::{Diagnostic, Finding, FindingKind, Location, TestResult, Verdict};
 use zreplay_scenario::{File, Test};
 
@@ -22,6 +23,8 @@ pub struct Iteration {
 pub struct Origin {
     path: PathBuf,
     is_embedded: bool,
+    /// The number of its code page, if it is EBCDIC records.
+    ebcdic: Option<u16>,
 }
 
 /// Each file that a run needs, with its index and those of its tests that are run.
@@ -33,7 +36,7 @@ pub struct Suites(Vec<(Origin, File)>);
 impl Origin {
     pub(super) fn read(&self) -> Result<File, Diagnostics> {
         let path = &self.path;
-        let text = zreplay_compiler::read_source(path)
+        let text = zreplay_compiler::read_source(path, self.ebcdic.and_then(CodePage::from_number))
             .map_err(|error| diagnostic(format!("{}: {error}", path.display())))?;
         let file = if self.is_embedded {
             File::embedded(path, text, &module_name(path))
@@ -48,18 +51,17 @@ impl Suites {
     pub fn read(project: &Project) -> Result<Self, Diagnostics> {
         let config = &project.config;
         // A program that cannot be read is reported when it is compiled.
-        let has_tests = |path: &&PathBuf| {
-            std::fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"*@").is_some())
+        let has_tests = |(path, source): &(&PathBuf, &zreplay_config::Source)| {
+            zreplay_compiler::read_source(path, source.ebcdic)
+                .is_ok_and(|text| memchr::memmem::find(text.as_bytes(), b"*@").is_some())
         };
-        let embedded = config.sources.iter().flat_map(|source| &source.programs).filter(has_tests);
-        let origins = config
-            .scenarios
-            .iter()
-            .map(|path| (path, false))
-            .chain(embedded.map(|path| (path, true)));
+        let embedded = config.programs().filter(has_tests);
+        let origins = config.scenarios.iter().map(|path| (path, false, None)).chain(
+            embedded.map(|(path, source)| (path, true, source.ebcdic.map(CodePage::number))),
+        );
         let (mut suites, mut errors) = (Self::default(), Vec::new());
-        for (path, is_embedded) in origins {
-            let origin = Origin { path: path.clone(), is_embedded };
+        for (path, is_embedded, ebcdic) in origins {
+            let origin = Origin { path: path.clone(), is_embedded, ebcdic };
             match origin.read() {
                 Ok(mut file) if file.errors.is_some() => {
                     errors.extend(file.errors.take().into_iter().flat_map(diagnostics));

@@ -41,7 +41,7 @@ fn serve(
     mut replies: impl Write,
 ) -> io::Result<()> {
     let beacon = Beacon::open(&setup.beacon)?;
-    let engine = Project::load(&setup.config)
+    let engine = Project::load_before_scenarios(&setup.config)
         .and_then(|project| Engine::new(project, setup.options.clone(), beacon))
         .map(Engine::counting_if_asked)
         .and_then(|mut engine| {

@@ -4,7 +4,7 @@
 
 use super::Token;
 use super::format::{self, Indicator, Line, Logical};
-use crate::diagnostic::{MAX_ERRORS, Problem, Span};
+use crate::diagnostic::{MAX_ERRORS, NOT_UTF_8, Problem, Span};
 use crate::word::{Word, Words, kw};
 
 #[derive(Default)]
@@ -257,6 +257,9 @@ impl Lexer<'_> {
             }
             self.buffer.push(char::from(quote));
             at += 1;
+        }
+        if self.buffer.contains(char::REPLACEMENT_CHARACTER) {
+            self.report(line.span(start, at).error(NOT_UTF_8));
         }
         let content = self.words.intern(&self.buffer);
         self.out.tokens.push(Token {

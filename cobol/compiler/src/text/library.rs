@@ -2,36 +2,20 @@
 //!
 //! The search order is the configured copybooks, the configured maps, the program's own folder, and our own members.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
 use rustc_hash::FxHashMap;
+use zreplay_data::CodePage;
 
-use super::{Token, bms, built_in, lex};
+use super::{Token, bms, built_in, lex, read};
 use crate::diagnostic::{Diagnostics, Problem, suggestion};
 use crate::word::Words;
-
-const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// What a member's file name may end in, best first.
 const EXTENSIONS: [&str; 12] =
     ["CPY", "COPY", "CPB", "DCL", "DCLGEN", "INC", "", "BMS", "CBL", "COB", "COBOL", "TXT"];
-
-/// Reads a source file. Bytes that are not UTF-8 do no harm in a comment, and are an error anywhere else.
-pub fn read(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!(
-            "it is larger than the limit of {} MiB",
-            MAX_FILE_BYTES >> 20
-        )));
-    }
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
-}
 
 pub struct Member {
     pub path: PathBuf,
@@ -52,6 +36,7 @@ enum Origin {
 struct Listing(FxHashMap<String, Vec<Origin>>);
 
 pub struct Library {
+    pub ebcdic: Option<CodePage>,
     configured: Listing,
     own_folders: FxHashMap<PathBuf, Listing>,
     /// By origin, and by whether debugging lines count.
@@ -59,7 +44,11 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(copybooks: &[PathBuf], maps: &[PathBuf]) -> Result<Self, Diagnostics> {
+    pub fn new(
+        copybooks: &[PathBuf],
+        maps: &[PathBuf],
+        ebcdic: Option<CodePage>,
+    ) -> Result<Self, Diagnostics> {
         let mut configured = Listing::default();
         let mut errors = Vec::new();
         for (path, is_map) in
@@ -74,7 +63,12 @@ impl Library {
         if !errors.is_empty() {
             return Err(Diagnostics(errors));
         }
-        Ok(Library { configured, own_folders: FxHashMap::default(), members: FxHashMap::default() })
+        Ok(Library {
+            ebcdic,
+            configured,
+            own_folders: FxHashMap::default(),
+            members: FxHashMap::default(),
+        })
     }
 
     /// `name` is upper case. A `library` prefers the folder of that name.
@@ -91,7 +85,8 @@ impl Library {
             return Ok(member.clone());
         }
         let load = |path: &Path| {
-            read(path).map_err(|error| format!("{} cannot be read: {error}", path.display()))
+            read(path, self.ebcdic)
+                .map_err(|error| format!("{} cannot be read: {error}", path.display()))
         };
         let (path, text) = match &key.0 {
             Origin::Copybook(path) | Origin::Map(path) => (path.clone(), load(path)?),

@@ -52,8 +52,12 @@ pub struct Field {
     pub offset: Option<usize>,
 }
 
-pub fn read(path: &Path, codepage: CodePage) -> Result<Vec<Map>, Diagnostics> {
-    let text = super::read(path)
+pub fn read(
+    path: &Path,
+    ebcdic: Option<CodePage>,
+    codepage: CodePage,
+) -> Result<Vec<Map>, Diagnostics> {
+    let text = super::read(path, ebcdic)
         .map_err(|error| Diagnostics::about(path, format!("cannot be read: {error}")))?;
     parse(path, text, codepage)
 }

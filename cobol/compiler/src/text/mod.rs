@@ -7,19 +7,23 @@ mod bms;
 mod built_in;
 mod copy;
 mod directive;
+mod encoding;
 mod format;
 mod lexer;
 mod library;
 pub mod maps;
+mod outline;
 mod refine;
 mod replace;
 mod sql_types;
 
 pub use copy::Expander;
 pub use directive::Directives;
+pub use encoding::{decode, read};
 pub use format::{columns, lines};
 pub use lexer::{lex, lex_lines};
-pub use library::{Library, read};
+pub use library::Library;
+pub use outline::{MemberKind, Outline};
 pub use refine::refine;
 
 use crate::diagnostic::Span;

@@ -62,7 +62,7 @@ impl Trials {
         if !config.is_file() {
             return Ok(tested);
         }
-        let mut project = Project::load(config)?;
+        let mut project = Project::load_before_scenarios(config)?;
         project.config.scenarios.retain(|path| !ignored.iter().any(|it| is_same_file(path, it)));
         let mut programs = project.config.sources.iter().flat_map(|source| &source.programs);
         let own = &self.module().sources[0].path;

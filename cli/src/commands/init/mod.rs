@@ -1,0 +1,147 @@
+//! `zreplay init`.
+
+mod survey;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use zreplay_config::{Draft, DraftSource};
+use zreplay_report::counted;
+
+use self::survey::{Member, Survey};
+use super::{ConfigPath, Status, error};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Replace the configuration if it exists
+    #[arg(long)]
+    overwrite: bool,
+}
+
+pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
+    let path = config.path();
+    if path.symlink_metadata().is_ok() && !arguments.overwrite {
+        return Err(error(format!("{} exists already; --overwrite replaces it", path.display())));
+    }
+    let base = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut survey = Survey::of(base).map_err(|why| error(format!("{}: {why}", base.display())))?;
+    if survey.programs.is_empty() && survey.recordings.is_empty() {
+        let nothing = format!("no COBOL program or recording is in or below {}", base.display());
+        return Err(survey.notes.iter().chain([&nothing]).flat_map(error).collect());
+    }
+    keep_one_program_of_each_name(&mut survey);
+    let draft = draft(&mut survey);
+    let write = || {
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(draft.xml(base).as_bytes())?;
+        file.commit()
+    };
+    write().map_err(|why| error(format!("{}: {why}", path.display())))?;
+    output::printed(print(config, &survey))?;
+    Ok(0)
+}
+
+/// Each name that several members have, with the least deep of them first.
+fn namesakes(members: &[Member]) -> Vec<Vec<&Member>> {
+    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    members.iter().for_each(|member| by_name.entry(&member.name).or_default().push(member));
+    let mut groups = Vec::from_iter(by_name.into_values().filter(|group| group.len() > 1));
+    groups.iter_mut().for_each(|group| group.sort_by_key(|it| it.path.components().count()));
+    groups
+}
+
+fn keep_one_program_of_each_name(survey: &mut Survey) {
+    let mut left_out = std::collections::HashSet::new();
+    for group in namesakes(&survey.programs) {
+        for other in &group[1..] {
+            let how =
+                if other.checksum == group[0].checksum { "a copy" } else { "another version" };
+            let (path, kept) = (other.path.display(), group[0].path.display());
+            survey.notes.push(format!("{path} is left out: it is {how} of {kept}"));
+            left_out.insert(other.path.clone());
+        }
+    }
+    survey.programs.retain(|program| !left_out.contains(&program.path));
+}
+
+/// Programs share a `<source>` unless they differ in their encoding, or in which version of a member is nearest.
+fn draft(survey: &mut Survey) -> Draft {
+    let mut has_versions = false;
+    for group in namesakes(&survey.copybooks).into_iter().chain(namesakes(&survey.maps)) {
+        if group.iter().any(|it| it.checksum != group[0].checksum) {
+            let paths = Vec::from_iter(group.iter().map(|it| it.path.display().to_string()));
+            survey
+                .notes
+                .push(format!("{} differ: each program gets the nearest", paths.join(" and ")));
+            has_versions = true;
+        }
+    }
+    let mut sources: Vec<DraftSource> = Vec::new();
+    let are_alike =
+        |a: &Member, b: &Member| (a.path.parent(), a.is_ebcdic) == (b.path.parent(), b.is_ebcdic);
+    for programs in survey.programs.chunk_by(are_alike) {
+        let Member { path, is_ebcdic, .. } = &programs[0];
+        let in_search_order = |members: &[Member]| -> Vec<PathBuf> {
+            let shared = |it: &Member| it.path.iter().zip(path).take_while(|(a, b)| a == b).count();
+            let mut members = Vec::from_iter(members);
+            members.sort_by_key(|it| {
+                (it.is_ebcdic != *is_ebcdic, Reverse(has_versions.then(|| shared(it))))
+            });
+            members.into_iter().map(|it| it.path.clone()).collect()
+        };
+        let (copybooks, maps) = (in_search_order(&survey.copybooks), in_search_order(&survey.maps));
+        let programs = Vec::from_iter(programs.iter().map(|it| it.path.clone()));
+        let is_same = |it: &&mut DraftSource| {
+            (&it.copybooks, &it.maps, it.is_ebcdic) == (&copybooks, &maps, *is_ebcdic)
+        };
+        match sources.iter_mut().find(is_same) {
+            Some(source) => source.programs.extend(programs),
+            None => sources.push(DraftSource { programs, copybooks, maps, is_ebcdic: *is_ebcdic }),
+        }
+    }
+    if sources.iter().any(|source| source.is_ebcdic) {
+        survey.notes.push(
+            "EBCDIC source does not name its code page: change 1140 if yours is another".into(),
+        );
+    }
+    Draft { sources, recordings: survey.recordings.clone(), scenarios: survey.scenarios.clone() }
+}
+
+fn print(config: &ConfigPath, survey: &Survey) -> io::Result<()> {
+    let mut out = output::stdout();
+    let found = [
+        (survey.programs.len(), "program"),
+        (survey.copybooks.len(), "copybook"),
+        (survey.maps.len(), "mapset"),
+        (survey.recordings.len(), "recording"),
+        (survey.scenarios.len(), "scenario file"),
+    ];
+    let found = found.map(|(count, noun)| counted(count as u64, noun)).join(", ");
+    writeln!(out, "Wrote {}: {found}.", config.path().display())?;
+    survey.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))?;
+    let named = config.0.as_ref().map(|path| format!(" -c {}", path.display())).unwrap_or_default();
+    writeln!(out, "\nNext:")?;
+    if !survey.programs.is_empty() {
+        writeln!(out, "  zreplay{named} check")?;
+    }
+    match survey.programs.first() {
+        Some(Member { name, .. })
+            if survey.recordings.is_empty() && survey.scenarios.is_empty() =>
+        {
+            let tests = config.path().with_file_name("tests").join(format!("{name}.scenario"));
+            writeln!(out, "  zreplay{named} generate {name} --out {}", tests.display())?;
+            writeln!(
+                out,
+                "  add <scenarios files=\"tests/*.scenario\"/> to {}",
+                config.path().display()
+            )?;
+        }
+        _ => {}
+    }
+    writeln!(out, "  zreplay{named} test")?;
+    out.flush()
+}
