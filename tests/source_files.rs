@@ -121,3 +121,9 @@ fn latin_1_is_harmless_in_a_comment_and_named_elsewhere() {
         run.could_not_start().says(["Greeting:1", "Latin-1"]);
     }
 }
+
+#[test]
+fn tests_inside_a_program_of_another_encoding_are_not_lost_in_silence() {
+    let project = saved("", |text| text.into()).file("cobol/OTHER", records(PROGRAM, 1140));
+    project.test().could_not_start().says(["cobol/OTHER", "it is EBCDIC"]);
+}

@@ -50,10 +50,10 @@ impl Origin {
 impl Suites {
     pub fn read(project: &Project) -> Result<Self, Diagnostics> {
         let config = &project.config;
-        // A program that cannot be read is reported when it is compiled.
+        // A program that cannot be read may have tests, so it is reported.
         let has_tests = |(path, source): &(&PathBuf, &zreplay_config::Source)| {
             zreplay_compiler::read_source(path, source.ebcdic)
-                .is_ok_and(|text| memchr::memmem::find(text.as_bytes(), b"*@").is_some())
+                .map_or(true, |text| memchr::memmem::find(text.as_bytes(), b"*@").is_some())
         };
         let embedded = config.programs().filter(has_tests);
         let origins = config.scenarios.iter().map(|path| (path, false, None)).chain(
