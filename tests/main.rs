@@ -27,6 +27,7 @@ mod ibm_recordings;
 mod ibm_test_cases;
 mod init;
 mod json;
+mod limits;
 mod live;
 mod mutation;
 mod new_exits;

@@ -110,11 +110,13 @@ impl Results {
             std::fs::write(folder.join(".gitignore"), "*\n")?;
         }
         // The checksum stands in for waiting on the disk, which would take longer than a small suite does.
-        let mut new = tempfile::NamedTempFile::new_in(&folder)?;
-        new.write_all(&checksum.finalize().to_le_bytes())?;
-        new.write_all(&kept)?;
-        new.write_all(&self.rows)?;
-        new.persist(file(config))?;
-        Ok(())
+        zreplay_runtime::interrupt::uninterrupted(|| {
+            let mut new = tempfile::NamedTempFile::new_in(&folder)?;
+            new.write_all(&checksum.finalize().to_le_bytes())?;
+            new.write_all(&kept)?;
+            new.write_all(&self.rows)?;
+            new.persist(file(config))?;
+            Ok(())
+        })
     }
 }

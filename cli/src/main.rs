@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use zreplay_events::Summary;
+use zreplay_runtime::interrupt;
 
 use commands::{
     accept, check, completions, data, diff, exits, extract, fragment, generate, init, merge,
@@ -80,7 +81,10 @@ fn command_line() -> clap::Command {
 }
 
 fn main() -> ExitCode {
+    // Without these handlers, commands still work, and only clean up less.
+    _ = zreplay_runtime::survive_file_size_limit();
     if std::env::args_os().nth(1).is_some_and(|first| first == zreplay_runtime::WORKER_ARGUMENT) {
+        _ = interrupt::undo_on_signals();
         return ExitCode::from(u8::from(
             zreplay_runtime::serve_tests(zreplay_region::scratch, zreplay_terminal::test_screens)
                 .is_err(),
@@ -94,6 +98,10 @@ fn main() -> ExitCode {
             return ExitCode::from(if error.use_stderr() { Summary::COULD_NOT_START } else { 0 });
         }
     };
+    // `serve` backs its tasks out, and then ends by itself.
+    if !matches!(command, Command::Serve(_)) {
+        _ = interrupt::undo_on_signals();
+    }
     let config = commands::ConfigPath(config);
     let status = match command {
         Command::Init(arguments) => init::run(&config, &arguments),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use zreplay_events::Diagnostic;
+use zreplay_region::is_regular;
 use zreplay_runtime::Diagnostics;
+use zreplay_runtime::interrupt::uninterrupted;
 
 pub fn stdout() -> impl Write {
     BufWriter::new(anstream::stdout().lock())
@@ -21,17 +23,42 @@ pub fn printed(result: io::Result<()>) -> Result<(), Diagnostics> {
     }
 }
 
+/// After an error of either kind, the file is as it was.
+pub fn write_whole(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<Result<(), Diagnostics>>,
+) -> io::Result<Result<(), Diagnostics>> {
+    // A device or a pipe, such as /dev/stdout, must not be replaced.
+    if path.exists() && !is_regular(path) {
+        let mut out = BufWriter::new(std::fs::File::create(path)?);
+        return contents(&mut out).and_then(|outcome| out.flush().map(|()| outcome));
+    }
+    let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
+    let outcome = contents(&mut out)?;
+    if outcome.is_ok() {
+        let file = out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        uninterrupted(|| file.commit())?;
+    }
+    Ok(outcome)
+}
+
 /// A report's file.
 pub struct ReportFile(PathBuf);
 
 impl ReportFile {
     /// Makes its folder, and removes an earlier run's report, which must not pass for this one's.
     pub fn prepare(path: &Path) -> Result<Self, Diagnostics> {
-        let file = Self(path.into());
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| file.error(error))?;
-        if path.is_file() {
+        let file = Self::replacing(path)?;
+        if is_regular(path) {
             std::fs::remove_file(path).map_err(|error| file.error(error))?;
         }
+        Ok(file)
+    }
+
+    /// Makes its folder. An earlier file stays until the new one is whole.
+    pub fn replacing(path: &Path) -> Result<Self, Diagnostics> {
+        let file = Self(path.into());
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| file.error(error))?;
         Ok(file)
     }
 
@@ -39,16 +66,7 @@ impl ReportFile {
         self,
         contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Diagnostics> {
-        let write = || {
-            // A device or a pipe, such as /dev/stdout, must not be replaced.
-            if self.0.exists() {
-                return contents(&mut std::fs::File::create(&self.0)?);
-            }
-            let mut file = BufWriter::new(AtomicWriteFile::open(&self.0)?);
-            contents(&mut file)?;
-            file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()
-        };
-        write().map_err(|error| self.error(error))
+        write_whole(&self.0, |out| contents(out).map(Ok)).map_err(|error| self.error(error))?
     }
 
     fn error(&self, error: io::Error) -> Diagnostics {

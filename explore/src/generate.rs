@@ -118,7 +118,7 @@ pub fn generate(
 /// The test that each case adds to.
 fn base_test(program: &str, options: &Options) -> Result<(PathBuf, String), Diagnostics> {
     if let Some(path) = &options.pin {
-        let text = std::fs::read_to_string(path)
+        let text = zreplay_runtime::read_whole_text(path)
             .map_err(|error| vec![Diagnostic::new(format!("{}: {error}", path.display()))])?;
         return Ok((path.clone(), text));
     }

@@ -6,6 +6,10 @@ use std::path::PathBuf;
 pub(crate) const RECORD_LIMIT: usize = 32 << 20;
 /// The most memory that one task may take.
 pub(crate) const TASK_LIMIT: usize = 1 << 30;
+/// The most bytes of a JSON form, which is read whole.
+pub(crate) const JSON_LIMIT: usize = 1 << 30;
+/// The most bytes in a line of the text form: room for the largest record in hexadecimal.
+pub(crate) const LINE_LIMIT: usize = 4 * RECORD_LIMIT;
 /// The most calls that may be open at once.
 pub(crate) const DEPTH_LIMIT: usize = 1000;
 /// The most bytes in the name of a program or a resource.
@@ -72,6 +76,10 @@ pub enum Problem {
     TaskTooLarge,
     #[error("calls nest deeper than the limit of {DEPTH_LIMIT}")]
     TooDeep,
+    #[error("a recording in JSON is larger than the limit of {} MiB", JSON_LIMIT >> 20)]
+    JsonTooLarge,
+    #[error("the line is longer than the limit of {} MiB", LINE_LIMIT >> 20)]
+    LineTooLong,
 }
 
 /// A problem at an offset, in a file that only the caller can name.

@@ -192,6 +192,8 @@ impl Format {
             Ok((Self::Zrec(header.clone()), Some(header.codepage)))
         } else if file.starts_with(&[0xFF, 0xFE]) || file.starts_with(&[0xFE, 0xFF]) {
             Err((None, Problem::NotUtf8))
+        } else if matches!(first, Some(b'[' | b'{')) && json.len() > crate::error::JSON_LIMIT {
+            Err((None, Problem::JsonTooLarge))
         } else if first == Some(&b'[') {
             Ok((Self::IbmJson(ibm::Converted::new(json, codepage)?), None))
         } else if first == Some(&b'{') {

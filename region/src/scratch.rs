@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use tempfile::TempDir;
 use zreplay_config::Config;
 use zreplay_config::region::Messages;
-use zreplay_runtime::{Contents, Holder, Seed, Tasks};
+use zreplay_runtime::{Contents, Holder, ScratchFolder, Seed, Tasks};
 
 use crate::csd::Csd;
 use crate::{Allocation, Format, Region};
@@ -18,7 +17,7 @@ pub fn scratch(config: &Config, seeds: &[Seed]) -> Result<Tasks, String> {
     let settings = &mut config.region;
     (settings.state, settings.database) = (None, None);
     let (csd, mut allocations) = (Csd::read(&settings.csd)?, Vec::<Allocation>::new());
-    let folder = TempDir::new().map_err(cannot_write)?;
+    let folder = ScratchFolder::new().map_err(cannot_write)?;
     for (number, seed) in (1..).zip(seeds) {
         let own = |name: &str| folder.path().join(format!("{number}-{name}"));
         let write = |path: PathBuf, lines: &[String], end: &str| {
@@ -56,7 +55,8 @@ pub fn scratch(config: &Config, seeds: &[Seed]) -> Result<Tasks, String> {
         }
         // The program may write to it, and an empty file must be able to take any bytes.
         let (copy, format) = (own("copy"), Format::of(&path, None)?.filter(|_| !is_empty));
-        let copied = fs::read(&path).and_then(|bytes| fs::write(&copy, bytes));
+        let copied = fs::File::open(&path)
+            .and_then(|mut from| std::io::copy(&mut from, &mut fs::File::create(&copy)?));
         copied.map_err(|error| format!("{}: {error}", path.display()))?;
         allocations.retain(|earlier| earlier.name != *name);
         allocations.push(Allocation { name: name.clone(), path: copy, format });

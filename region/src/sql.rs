@@ -24,7 +24,8 @@ pub fn open(
     let mut scripts = Vec::new();
     for path in &region.sql {
         let name = path.display().to_string();
-        let text = fs::read_to_string(path).map_err(|why| format!("cannot read {name}: {why}"))?;
+        let text = zreplay_runtime::read_whole_text(path)
+            .map_err(|why| format!("cannot read {name}: {why}"))?;
         scripts.push(Script { name, text });
     }
     let file;

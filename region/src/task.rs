@@ -313,6 +313,7 @@ impl Responder for Task {
     }
 
     fn attend(&mut self) -> Result<Duration, String> {
+        self.unit.check_size()?;
         self.region.check_running().map(|()| std::mem::take(&mut self.unit.waited))
     }
 

@@ -39,6 +39,8 @@ pub(crate) struct Unit {
     pub waited: Duration,
     /// Its task is a child, whose parent has the data and waits for it.
     pub is_shut_out: bool,
+    /// What the task had added to the data when it last let go of them.
+    added_bytes: isize,
 }
 
 impl Unit {
@@ -50,6 +52,17 @@ impl Unit {
             has_sql_work: false,
             waited: Duration::ZERO,
             is_shut_out: false,
+            added_bytes: 0,
+        }
+    }
+
+    /// Changes are held in memory, so a loop that only writes must not go on for ever.
+    pub fn check_size(&self) -> Result<(), String> {
+        const MOST_BYTES: isize = 1 << 30;
+        let in_hand = self.store.as_ref().map_or(0, |it| it.added_bytes + it.undo_bytes as isize);
+        match self.added_bytes + in_hand > MOST_BYTES {
+            true => Err(format!("the task writes more than the limit of {} MiB", MOST_BYTES >> 20)),
+            false => Ok(()),
         }
     }
 
@@ -65,7 +78,9 @@ impl Unit {
                 let began = Instant::now();
                 let store = self.region.take_data();
                 self.waited += began.elapsed();
-                Ok(none.insert(store?))
+                let store = none.insert(store?);
+                (store.added_bytes, store.undo_bytes) = (0, 0);
+                Ok(store)
             }
         }
     }
@@ -118,6 +133,7 @@ impl Unit {
 
     /// Lets other tasks have the data. The unit of work must have ended.
     pub fn release(&mut self) {
+        self.added_bytes += self.store.as_ref().map_or(0, |store| store.added_bytes);
         self.store.take().into_iter().for_each(|store| self.region.give_data_back(store));
     }
 }

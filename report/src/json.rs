@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -11,6 +11,7 @@ use zreplay_events::{Diagnostic, Event};
 
 const FORMAT: &str = "zreplay-events";
 const VERSION: u32 = 1;
+const LONGEST_LINE: u64 = 512 << 20;
 
 /// What the first line says of the run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +58,7 @@ impl<W: Write> JsonWriter<W> {
 pub struct JsonReader<R> {
     pub header: JsonHeader,
     name: String,
-    lines: io::Lines<R>,
+    input: R,
     line: usize,
     has_ended: bool,
 }
@@ -74,7 +75,7 @@ impl<R: BufRead> JsonReader<R> {
     /// `name` is what errors call it.
     pub fn new(input: R, name: impl Display) -> Result<Self, Diagnostic> {
         let (header, name) = (JsonHeader::default(), name.to_string());
-        let mut reader = Self { header, name, lines: input.lines(), line: 0, has_ended: false };
+        let mut reader = Self { header, name, input, line: 0, has_ended: false };
         let text = reader.next_line()?.unwrap_or_default();
         // A later version's header may have another shape.
         let first = serde_json::from_str::<FirstLine<serde_json::Value>>(&text).ok();
@@ -92,15 +93,23 @@ impl<R: BufRead> JsonReader<R> {
 
     /// The next that is not blank.
     fn next_line(&mut self) -> Result<Option<String>, Diagnostic> {
-        while let Some(text) = self.lines.next() {
+        loop {
+            let mut bytes = Vec::new();
+            let read = (&mut self.input).take(LONGEST_LINE).read_until(b'\n', &mut bytes);
+            if matches!(read, Ok(0)) {
+                return Ok(None);
+            }
             self.line += 1;
-            let text = text.map_err(|error| self.error(error))?;
+            if read.map_err(|error| self.error(error))? as u64 == LONGEST_LINE {
+                let limit = LONGEST_LINE >> 20;
+                return Err(self.error(format!("the line is longer than the limit of {limit} MiB")));
+            }
+            let text = String::from_utf8(bytes).map_err(|_| self.error("the text is not UTF-8"))?;
             let text = text.trim_start_matches('\u{FEFF}').trim_end();
             if !text.is_empty() {
                 return Ok(Some(text.into()));
             }
         }
-        Ok(None)
     }
 
     fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, Diagnostic> {

@@ -38,10 +38,11 @@ impl Junit {
         }
     }
 
-    pub fn write(self, out: impl Write) -> io::Result<()> {
+    pub fn write(self, mut out: impl Write) -> io::Result<()> {
         let mut report = Report::new("zreplay");
         report.add_test_suites(self.suites);
-        report.serialize(out).map_err(io::Error::other)
+        // The serializer would hide why a write has failed.
+        out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
     }
 }
 

@@ -9,6 +9,7 @@ use crate::timeline::Capture;
 const MOST_FINDINGS_OF_A_KIND: usize = 25;
 const MOST_WHAT_IFS: usize = 25;
 pub const MOST_TRACE_LINES: usize = 100_000;
+const MOST_TRACE_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -20,6 +21,7 @@ pub struct Ledger {
     /// An assertion has been evaluated since that pass's first change.
     effects_are_judged: bool,
     pub trace_left_out: usize,
+    trace_bytes: usize,
 }
 
 impl Ledger {
@@ -79,8 +81,10 @@ impl Ledger {
     }
 
     pub fn trace(&mut self, depth: usize, text: impl FnOnce() -> String) {
-        if self.result.trace.len() < MOST_TRACE_LINES {
-            self.result.trace.push(TraceLine { depth: depth as u16, text: text() });
+        if self.result.trace.len() < MOST_TRACE_LINES && self.trace_bytes < MOST_TRACE_BYTES {
+            let text = text();
+            self.trace_bytes += text.len();
+            self.result.trace.push(TraceLine { depth: depth as u16, text });
         } else {
             self.trace_left_out += 1;
         }
@@ -135,6 +139,7 @@ impl Ledger {
     }
 
     pub fn take_trace(&mut self) -> Vec<TraceLine> {
+        self.trace_bytes = 0;
         let (mut trace, left_out) =
             (std::mem::take(&mut self.result.trace), std::mem::take(&mut self.trace_left_out));
         trace.extend(

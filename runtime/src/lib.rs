@@ -12,6 +12,7 @@ mod exits;
 mod gaps;
 mod inputs;
 mod intercepts;
+pub mod interrupt;
 mod layouts;
 mod ledger;
 mod mask;
@@ -29,6 +30,7 @@ mod subsystems;
 mod suites;
 mod timeline;
 mod watch;
+mod whole_file;
 mod workers;
 
 use std::num::NonZero;
@@ -59,7 +61,9 @@ pub use subsystems::cics::Channel;
 pub use subsystems::sql::{HostInput, HostOutput, kind_of as sql_kind};
 pub use timeline::{OpenScreens, Screens, TerminalCommand};
 pub use watch::{WatchOptions, check_traced_fields};
-pub use workers::{Jury, WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
+pub use whole_file::{read_whole, read_whole_text};
+pub use workers::platform::survive_file_size_limit;
+pub use workers::{Jury, ScratchFolder, WORKER_ARGUMENT, record_tests, run_tests, serve_tests};
 pub use zreplay_scenario::{Contents, Holder, Seed};
 
 /// Why a run cannot start, or cannot go on.

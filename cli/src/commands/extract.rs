@@ -1,7 +1,7 @@
 //! `zreplay extract`.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -165,9 +165,7 @@ pub fn run(config: &ConfigPath, arguments: &Arguments) -> Status {
             .unwrap_or_else(|it| output::printed(Err(it)))
             .map(|()| 0);
     };
-    let mut file = atomic_write_file::AtomicWriteFile::open(path).map_err(|it| error(path, it))?;
-    copy(&mut BufWriter::new(&mut file)).map_err(|it| error(path, it))??;
-    file.commit().map_err(|it| error(path, it))?;
+    output::write_whole(path, copy).map_err(|it| error(path, it))??;
     let (count, all) = (selected.len(), recording.tasks().len());
     let mut out = output::stdout();
     output::printed(

@@ -165,7 +165,10 @@ fn list(out: &mut impl Write, module: &Module, listing: &Listing) -> io::Result<
 fn create(path: &Path, text: &str) -> Result<(), Diagnostics> {
     let write = || {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::File::create_new(path)?.write_all(text.as_bytes())
+        zreplay_runtime::interrupt::uninterrupted(|| {
+            let written = std::fs::File::create_new(path)?.write_all(text.as_bytes());
+            written.inspect_err(|_| _ = std::fs::remove_file(path))
+        })
     };
     write().map_err(|cause: io::Error| match cause.kind() {
         io::ErrorKind::AlreadyExists if path.exists() => {

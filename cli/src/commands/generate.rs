@@ -144,7 +144,7 @@ impl Job {
                 self.name
             )));
         } else if !generated.text.is_empty() {
-            ReportFile::prepare(&self.out)?
+            ReportFile::replacing(&self.out)?
                 .write(|out| out.write_all(generated.text.as_bytes()))?;
         }
         Ok(generated.summary)

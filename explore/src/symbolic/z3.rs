@@ -7,7 +7,10 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
+
+use zreplay_runtime::interrupt::Unfinished;
 
 const STEPS_PER_QUERY: u32 = 400_000;
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -37,16 +40,22 @@ pub struct Z3 {
 
 /// A thread does the talking, since a write can block as well as a read.
 struct Process {
-    child: Child,
+    child: Arc<Mutex<Child>>,
+    _unfinished: Unfinished,
     questions: Sender<String>,
     answers: Receiver<String>,
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        end(&self.child);
     }
+}
+
+fn end(child: &Mutex<Child>) {
+    let mut child = child.lock().unwrap_or_else(PoisonError::into_inner);
+    _ = child.kill();
+    _ = child.wait();
 }
 
 impl Z3 {
@@ -62,10 +71,15 @@ impl Z3 {
         command.args(["-in", LIFETIME]).stderr(Stdio::null());
         let (questions, asked) = channel::<String>();
         let (answered, answers) = channel();
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
-        let mut process = Process { child, questions, answers };
-        let mut input = process.child.stdin.take()?;
-        let mut output = BufReader::new(process.child.stdout.take()?).lines();
+        let ((child, input, output), _unfinished) = Unfinished::start(|| {
+            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+            let (input, output) = (child.stdin.take(), child.stdout.take());
+            let child = Arc::new(Mutex::new(child));
+            Ok(((Arc::clone(&child), input, output), move || end(&child)))
+        })
+        .ok()?;
+        let process = Process { child, _unfinished, questions, answers };
+        let (mut input, mut output) = (input?, BufReader::new(output?).lines());
         let talk = move || -> io::Result<()> {
             for question in asked {
                 input.write_all(format!("{question}\n(echo \"{END}\")\n").as_bytes())?;

@@ -5,6 +5,7 @@ use zreplay_data::CodePage;
 
 use super::words::Words;
 use super::{KINDS, SIGNATURE};
+use crate::error::LINE_LIMIT;
 use crate::error::{DEPTH_LIMIT, Fault, NAME_LIMIT};
 use crate::file::Index;
 use crate::vocabulary::{self, FAMILIES};
@@ -26,8 +27,12 @@ impl<'a> Lines<'a> {
 
     fn next(&mut self) -> Result<Option<Words<'a>>, Problem> {
         while let Some(rest) = self.file.get(self.next..).filter(|rest| !rest.is_empty()) {
+            let rest = &rest[..rest.len().min(LINE_LIMIT + 1)];
             let len = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
             (self.start, self.next) = (self.next, self.next + len + 1);
+            if len > LINE_LIMIT {
+                return Err(Problem::LineTooLong);
+            }
             let line = str::from_utf8(&rest[..len]).map_err(|_| Problem::NotUtf8)?;
             let mut words = Words(line.trim_start_matches('\u{FEFF}'));
             if !words.is_over() {

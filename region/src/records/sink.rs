@@ -1,14 +1,16 @@
 //! A file being written, which is left as it was unless the writing is committed.
 
 use std::fs::{self, File, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
+use zreplay_runtime::interrupt::{Unfinished, uninterrupted};
 
 pub struct Sink {
-    pub file: File,
+    file: File,
     undo: Undo,
+    unfinished: Option<Unfinished>,
 }
 
 enum Undo {
@@ -34,24 +36,41 @@ impl Sink {
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |path: &Path| File::create_new(path);
         let folder = target.parent().unwrap_or(&target);
-        let made = tempfile::Builder::new().prefix(".zreplay-").make_in(folder, create)?;
+        let (made, unfinished) = Unfinished::start(|| {
+            let made = tempfile::Builder::new().prefix(".zreplay-").make_in(folder, create)?;
+            let name = made.path().to_owned();
+            Ok((made, move || _ = fs::remove_file(name)))
+        })?;
         let (file, temporary) = made.into_parts();
         existing.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        Ok(Self { file, undo: Undo::Remove { temporary, target } })
+        Ok(Self { file, undo: Undo::Remove { temporary, target }, unfinished: Some(unfinished) })
     }
 
     pub fn extending(path: &Path) -> io::Result<Self> {
         let file = OpenOptions::new().append(true).open(path)?;
-        let metadata = file.metadata()?;
-        let undo = if is_regular(path) { Undo::TruncateTo(metadata.len()) } else { Undo::Nothing };
-        Ok(Self { file, undo })
+        if !is_regular(path) {
+            return Ok(Self { file, undo: Undo::Nothing, unfinished: None });
+        }
+        let (len, same) = (file.metadata()?.len(), file.try_clone()?);
+        let ((), unfinished) = Unfinished::start(|| Ok(((), move || _ = same.set_len(len))))?;
+        Ok(Self { file, undo: Undo::TruncateTo(len), unfinished: Some(unfinished) })
+    }
+
+    pub fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self.undo {
+            // Nothing may be added once a signal has cut the file back.
+            Undo::TruncateTo(_) => uninterrupted(|| self.file.write_all(bytes)),
+            _ => self.file.write_all(bytes),
+        }
     }
 
     pub fn commit(mut self) -> io::Result<()> {
-        match std::mem::replace(&mut self.undo, Undo::Nothing) {
-            Undo::Remove { temporary, target } => Ok(temporary.persist(target)?),
-            _ => Ok(()),
+        if let Undo::Remove { temporary, target } = std::mem::replace(&mut self.undo, Undo::Nothing)
+        {
+            uninterrupted(|| temporary.persist(target))?;
         }
+        self.unfinished = None;
+        Ok(())
     }
 }
 

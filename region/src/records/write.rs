@@ -1,7 +1,7 @@
 //! Writes records. The file changes for good only at [`Writer::commit`].
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use zreplay_data::ebcdic::BLANK;
@@ -108,7 +108,7 @@ impl Writer {
         {
             *first = descriptor(len);
         }
-        let written = self.sink.file.write_all(&self.buffer);
+        let written = self.sink.write_all(&self.buffer);
         self.buffer.clear();
         written.map_err(|error| format!("{}: {error}", self.name))
     }

@@ -31,6 +31,9 @@ pub struct Store {
     /// What the journal lacks.
     redo: Vec<Edit>,
     journal: Option<Journal>,
+    pub undo_bytes: usize,
+    /// What the records have grown by since a task took the store.
+    pub added_bytes: isize,
     /// It is storage, so it is neither rolled back nor kept on disk.
     pub cwa: Vec<u8>,
 }
@@ -49,6 +52,7 @@ impl Store {
         let old = self.table(table).get(key).map(<[u8]>::to_vec);
         let change = self.apply(table, key, new);
         if change.is_made() {
+            self.undo_bytes += key.len() + old.as_ref().map_or(0, Vec::len);
             self.undo.push(((table.into(), key.into(), old), how));
         }
         change
@@ -69,11 +73,15 @@ impl Store {
 
     fn apply(&mut self, name: &str, key: &[u8], record: Option<&[u8]>) -> Change {
         let table = self.tables.entry(name.into()).or_insert_with(|| KeyedStore::new(&[]));
+        let size = |record: Option<&[u8]>| record.map_or(0, |it| (key.len() + it.len()) as isize);
+        let old = table.get(key);
+        let (exists, growth) = (old.is_some(), size(record) - size(old));
         let change = match record {
-            Some(record) if table.get(key).is_some() => table.replace(key, record),
+            Some(record) if exists => table.replace(key, record),
             Some(record) => table.insert(key, record),
             None => table.remove(key),
         };
+        self.added_bytes += if change.is_made() { growth } else { 0 };
         if change.is_made() && self.journal.is_some() {
             self.redo.push((name.into(), key.into(), record.map(Vec::from)));
         }
@@ -91,6 +99,7 @@ impl Store {
     }
 
     pub fn roll_back(&mut self, also_unrecoverable: bool) {
+        self.undo_bytes = 0;
         for ((table, key, old), how) in std::mem::take(&mut self.undo).into_iter().rev() {
             if how == Recovery::Backout || also_unrecoverable {
                 self.apply(&table, &key, old.as_deref());
@@ -113,6 +122,7 @@ impl Store {
 
     /// What has been written ahead is final.
     pub fn settle(&mut self) {
+        self.undo_bytes = 0;
         self.undo.clear();
         self.redo.clear();
         self.journal.iter_mut().for_each(Journal::settle);

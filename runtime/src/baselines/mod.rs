@@ -25,7 +25,7 @@ pub fn beside(path: &Path, extension: &str) -> PathBuf {
 }
 
 pub fn read_if_any(path: &Path) -> Result<Option<String>, Diagnostics> {
-    match std::fs::read_to_string(path) {
+    match crate::read_whole_text(path) {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(diagnostic(format!("{}: {error}", path.display()))),
@@ -39,7 +39,8 @@ pub fn replace(path: &Path, text: &str) -> Result<(), Diagnostics> {
         file.write_all(text.as_bytes())?;
         file.commit()
     };
-    write().map_err(|error| diagnostic(format!("{}: {error}", path.display())))
+    crate::interrupt::uninterrupted(write)
+        .map_err(|error| diagnostic(format!("{}: {error}", path.display())))
 }
 
 /// With no file, it is empty.

@@ -42,7 +42,7 @@ impl Collector {
                     let outline = match compiler.compile_file(path) {
                         Ok(module) => Some(collector.outline(&module, detail)),
                         Err(errors) => {
-                            collector.checksum.update(&std::fs::read(path).unwrap_or_default());
+                            collector.checksum.update(&crate::read_whole(path).unwrap_or_default());
                             let path = path.display().to_string();
                             let error = uncompiled(&path, diagnostics(errors));
                             collector.uncounted.push((path, error));

@@ -162,11 +162,34 @@ impl Engine {
                 && matched != Match::Uncaptured => {}
             _ => subsystems::answer_by_default(call, &mut self.pass)?,
         }
-        if let Some(line) = subsystems::system::displayed(call, &mut self.pass) {
-            self.pass.scenario.note_display(&line);
-            self.trace(|_| format!("DISPLAY {line}"));
+        if call.is(&zreplay_calls::system::DISPLAY) {
+            self.keep_display(call)?;
         }
         Ok(false)
+    }
+
+    fn keep_display(&mut self, call: &Call) -> Flow {
+        const MOST_BYTES: usize = 128 << 20;
+        const LONG: u64 = 4096;
+        // Counting calls is no measure of the time that long lines take.
+        let is_timed = self.scenarios.trial.is_none() && !self.scenarios.is_rehearsing;
+        let is_long = call.args.iter().map(|arg| u64::from(arg.area.len)).sum::<u64>() > LONG;
+        if is_long && is_timed && std::time::Instant::now() >= self.deadline {
+            self.check_deadline(call.spot())?;
+        }
+        let kept = match subsystems::system::displayed(call, &mut self.pass) {
+            Some(line) => {
+                self.trace(|_| format!("DISPLAY {line}"));
+                self.pass.scenario.note_display(&line)
+            }
+            None => subsystems::system::unfinished_line_len(&self.pass),
+        };
+        if kept <= MOST_BYTES {
+            return Ok(());
+        }
+        let problem =
+            format!("the program displays more than the limit of {} MiB", MOST_BYTES >> 20);
+        Err(self.pass.halt(problem, call.spot()))
     }
 
     pub(super) fn unanswered(&mut self, call: &Call, matched: Match) -> Flow {

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use zreplay_data::CodePage;
 use zreplay_recording::{Encoder, Frame, Header, Reader, ZrecWriter};
 
+use crate::interrupt::uninterrupted;
+
 /// A task with less data stays in memory, and starts no thread.
 const BUFFER_LEN: usize = 1 << 20;
 
@@ -36,8 +38,19 @@ pub struct RecordingFile {
 
 struct Started {
     writer: ZrecWriter<File>,
+    file: File,
     codepage: u16,
     tasks: usize,
+}
+
+impl Started {
+    /// Takes back a task that the disk has no room for.
+    fn append(&mut self, frame: &Frame) -> io::Result<()> {
+        let whole = self.file.metadata()?.len();
+        self.writer.append_frame(frame).inspect_err(|_| _ = self.file.set_len(whole))?;
+        self.tasks += 1;
+        Ok(())
+    }
 }
 
 impl RecordingFile {
@@ -78,34 +91,39 @@ impl RecordingFile {
 
     pub(super) fn append_frame(&self, frame: &Frame, theirs: u16) -> Result<(), String> {
         let mut slot = self.started();
-        let started = match &mut *slot {
-            Some(started) => started,
-            None => slot.insert(self.start(theirs).map_err(|error| self.error(error))?),
+        let Some(started) = &mut *slot else {
+            let started = uninterrupted(|| self.start(frame, theirs));
+            *slot = Some(started.map_err(|error| self.error(error))?);
+            return Ok(());
         };
         let ours = started.codepage;
         if ours != theirs {
             return Err(self.error(format!("it is in code page {ours}, and a task in {theirs}")));
         }
-        started.writer.append_frame(frame).map_err(|error| self.error(error))?;
-        started.tasks += 1;
-        Ok(())
+        uninterrupted(|| started.append(frame)).map_err(|error| self.error(error))
     }
 
     fn started(&self) -> std::sync::MutexGuard<'_, Option<Started>> {
         self.started.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn start(&self, codepage: u16) -> io::Result<Started> {
-        // A reader may have the old file mapped, so it is never truncated.
-        if self.replaces {
-            fs::remove_file(&self.path)?;
-        }
+    /// The file gets its name, and replaces an older one, only once it holds a whole task.
+    fn start(&self, first: &Frame, codepage: u16) -> io::Result<Started> {
+        let create = |path: &Path| File::create_new(path);
+        let made = tempfile::Builder::new().prefix(".zreplay-").make_in(&self.folder, create)?;
+        let (file, temporary) = made.into_parts();
         let header = Header {
             codepage: CodePage::from_number(codepage).unwrap_or_default(),
             captured: None,
         };
-        let writer = ZrecWriter::new(File::create_new(&self.path)?, &header)?;
-        Ok(Started { writer, codepage, tasks: 0 })
+        let writer = ZrecWriter::new(file.try_clone()?, &header)?;
+        let mut started = Started { writer, file, codepage, tasks: 0 };
+        started.append(first)?;
+        match self.replaces {
+            true => temporary.persist(&self.path)?,
+            false => temporary.persist_noclobber(&self.path)?,
+        }
+        Ok(started)
     }
 
     pub(super) fn error(&self, problem: impl Display) -> String {

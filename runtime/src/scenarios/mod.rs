@@ -90,6 +90,7 @@ pub struct Progress {
     sets_clock: bool,
     key: Option<u8>,
     displayed: Vec<String>,
+    displayed_bytes: usize,
     /// The test's own items.
     own: Option<zreplay_machine::Instance>,
     departed: Vec<storage::Departed>,
@@ -144,10 +145,13 @@ impl Progress {
         self.has_started
     }
 
-    pub fn note_display(&mut self, line: &str) {
+    /// Gives the bytes that are now kept.
+    pub fn note_display(&mut self, line: &str) -> usize {
         if self.is_listening {
             self.displayed.push(line.into());
+            self.displayed_bytes += line.len() + size_of::<String>();
         }
+        self.displayed_bytes
     }
 }
 

@@ -18,6 +18,10 @@ pub type OpenRegion = fn(&Config, &[Seed]) -> Result<Tasks, String>;
 struct DataOnly(Box<dyn Responder>);
 
 impl Responder for DataOnly {
+    fn attend(&mut self) -> Result<std::time::Duration, String> {
+        self.0.attend()
+    }
+
     fn answer(&mut self, request: &mut Request<'_>) -> Result<Answer, String> {
         if matches!(request.command().subsystem, Subsystem::System | Subsystem::Program)
             || *request.command() == cics::ADDRESS

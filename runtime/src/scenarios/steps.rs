@@ -254,6 +254,7 @@ impl Engine {
         self.pass.scenario.tallies.clear();
         self.pass.scenario.tallies.resize(step.watches.len(), Tally::default());
         self.pass.scenario.displayed.clear();
+        self.pass.scenario.displayed_bytes = 0;
         if let Some(clock) = &step.clock {
             let (cell, place) = current.value(clock, None);
             self.pass.clock =

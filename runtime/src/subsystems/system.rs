@@ -79,6 +79,11 @@ pub fn next_random(state: &mut u64) -> HexFloat {
     HexFloat::from_f64(*state as f64 / RANDOM_MODULUS as f64).unwrap_or(HexFloat::ZERO)
 }
 
+/// The bytes that DISPLAY WITH NO ADVANCING has started a line with.
+pub fn unfinished_line_len(pass: &Pass) -> usize {
+    pass.subsystems.system.line.len()
+}
+
 /// The line that a DISPLAY completes.
 pub fn displayed(call: &Call, pass: &mut Pass) -> Option<String> {
     if !call.is(&system::DISPLAY) {

@@ -1,4 +1,4 @@
-//! Everything that depends on the operating system: the channel to a worker, and how a worker died.
+//! Everything that depends on the operating system: the channel to a worker, how a worker died, and signals.
 //!
 //! The channel is a socket that stands in for the worker's standard input. It cannot be standard output,
 //! because exits are free to print there.
@@ -8,6 +8,10 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 pub type Channel = UnixStream;
 
@@ -22,6 +26,24 @@ pub fn channel_to_parent() -> io::Result<Channel> {
     let channel = io::stdin().as_fd().try_clone_to_owned()?;
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     Ok(channel.into())
+}
+
+/// At Ctrl-C or SIGTERM, sets the flag at once, runs `last` on a thread, and lets the signal end the process.
+pub fn before_ending_by_signal(flag: &Arc<AtomicBool>, last: fn()) -> io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        for signal in signals.forever() {
+            last();
+            _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    })?;
+    signal_hook::flag::register(SIGINT, Arc::clone(flag))?;
+    signal_hook::flag::register(SIGTERM, Arc::clone(flag)).map(drop)
+}
+
+/// A write past `ulimit -f` then fails as on a full disk, and does not end the process.
+pub fn survive_file_size_limit() -> io::Result<()> {
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).map(drop)
 }
 
 /// Completes a sentence whose subject is the code that was running.

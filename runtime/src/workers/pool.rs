@@ -16,6 +16,7 @@ use super::platform::{self, Channel};
 use super::protocol::{Batch, Duty, Reply, Setup, receive, send};
 use super::queue::Queue;
 use crate::coverage::Collector;
+use crate::interrupt::{self, Unfinished};
 use crate::plan::{Plan, PlannedTest};
 use crate::recorder::{Encoded, RecordingFile};
 use crate::scenarios::Selection;
@@ -359,8 +360,14 @@ impl Worker {
     ) -> Result<Self, Diagnostics> {
         let cannot_start =
             |error| vec![Diagnostic::new(format!("cannot start a worker process: {error}"))];
-        let (beacon, beacon_path) = BeaconFile::create().map_err(cannot_start)?;
-        let mut worker = Self::spawn(beacon).map_err(cannot_start)?;
+        let (made, _unfinished) = Unfinished::start(|| {
+            let (beacon, path) = BeaconFile::create()?;
+            let name = path.to_path_buf();
+            Ok(((beacon, path), move || _ = std::fs::remove_file(name)))
+        })
+        .map_err(cannot_start)?;
+        let (beacon, beacon_path) = made;
+        let mut worker = Self::spawn(beacon, &beacon_path).map_err(cannot_start)?;
         let setup = Setup {
             config: project.config.path.clone(),
             beacon: beacon_path.to_path_buf(),
@@ -398,13 +405,13 @@ impl Worker {
         matches!(reply, Ok(Reply::Ready)).then_some(self)
     }
 
-    fn spawn(beacon: BeaconFile) -> io::Result<Self> {
+    fn spawn(beacon: BeaconFile, beacon_path: &std::path::Path) -> io::Result<Self> {
         let (channel, stdin) = platform::channel()?;
         let mut command = Command::new(std::env::current_exe()?);
         // What exits print must not land in the middle of a report.
         let child = command.arg(WORKER_ARGUMENT).stdin(stdin).stdout(io::stderr()).spawn()?;
         Ok(Self {
-            process: Process(child),
+            process: Process { child, to_clear: Some(beacon_path.into()) },
             replies: BufReader::new(channel),
             beacon,
             files: FxHashSet::default(),
@@ -420,11 +427,15 @@ impl Worker {
     /// Lets it end by itself, within its time-out, so that what its exits have buffered is written.
     pub fn retire(mut self) {
         let closed = self.replies.get_ref().shutdown(std::net::Shutdown::Write);
-        drop(closed.and_then(|()| io::copy(&mut self.replies, &mut io::sink())));
+        if closed.and_then(|()| io::copy(&mut self.replies, &mut io::sink())).is_ok() {
+            self.process.to_clear = None;
+        }
     }
 
     /// What became of a worker that stopped replying, and what it was doing.
     pub fn bury(mut self, error: &io::Error, timeout: Duration) -> (String, LastSeen) {
+        // Ctrl-C reaches workers too, and that is no test's fault.
+        interrupt::halt_if_ending();
         let status = self.process.end();
         let cause = match (error.kind(), status) {
             (ErrorKind::WouldBlock | ErrorKind::TimedOut, _) => {
@@ -442,17 +453,22 @@ fn time_to_prepare(scenarios: &Selection, options: &RunOptions) -> Duration {
     options.timeout.max(SHORTEST_START).saturating_add(START_PER_SCENARIO * tests)
 }
 
-struct Process(Child);
+struct Process {
+    child: Child,
+    /// The beacon that its scratch folders are named after, unless it has removed them itself.
+    to_clear: Option<std::path::PathBuf>,
+}
 
 impl Process {
     fn end(&mut self) -> io::Result<std::process::ExitStatus> {
-        self.0.kill()?;
-        self.0.wait()
+        self.child.kill()?;
+        self.child.wait()
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         drop(self.end());
+        self.to_clear.iter().for_each(|it| super::scratch::remove_those_named_after(it));
     }
 }

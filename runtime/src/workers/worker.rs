@@ -20,17 +20,20 @@ pub fn serve_tests(open_region: OpenRegion, open_screens: OpenScreens) -> io::Re
     let channel = platform::channel_to_parent()?;
     let mut requests = BufReader::new(channel.try_clone()?);
     let setup: Setup = receive(&mut requests)?;
+    super::scratch::name_after(&setup.beacon);
     let (sender, batches) = mpsc::channel();
     std::thread::Builder::new().name("tests".into()).stack_size(STACK_BYTES).spawn(move || {
         let served = std::panic::catch_unwind(|| {
             serve(&setup, (open_region, open_screens), batches, BufWriter::new(&channel))
         });
+        crate::interrupt::undo_all();
         std::process::exit(i32::from(!matches!(served, Ok(Ok(())))));
     })?;
     // Returning ends the process, even in a hung exit, so a worker never outlives its parent.
     while let Ok(batch) = Frame::receive(&mut requests) {
         sender.send(batch).map_err(io::Error::other)?;
     }
+    crate::interrupt::undo_all();
     Ok(())
 }
 
