@@ -60,7 +60,7 @@ pub fn run_live(
     launch: Launch<'_>,
     responder: impl FnOnce() -> Result<Box<dyn Responder>, String> + Send,
 ) -> Result<Outcome, Diagnostics> {
-    let project = Project { config, exits: ExitModules { modules: Vec::new(), exits: Vec::new() } };
+    let project = Project { config, exits: ExitModules::default() };
     let options = RunOptions {
         trace: launch.trace,
         watch: launch.watch.clone(),

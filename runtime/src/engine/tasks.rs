@@ -34,7 +34,7 @@ impl Application {
     pub const STACK_BYTES: usize = STACK_BYTES;
 
     pub fn new(config: Config, time_limit: Duration) -> Self {
-        let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
+        let exits = ExitModules::default();
         let project = Box::leak(Box::new(Project { config, exits }));
         Self { project, units: SharedUnits::default(), time_limit, recording: None }
     }

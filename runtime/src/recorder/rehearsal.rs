@@ -29,7 +29,7 @@ impl Rehearser {
     pub fn new(config: &Path, options: RunOptions) -> Result<Self, Diagnostics> {
         let config = Config::load_before_scenarios(config);
         let config = config.map_err(|it| it.iter().map(Diagnostic::new).collect::<Vec<_>>())?;
-        let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
+        let exits = ExitModules::default();
         let (options, beacon) = (
             RunOptions { trace: false, watch: Default::default(), ..options },
             Beacon::unwatched(),

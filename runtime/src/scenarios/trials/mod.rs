@@ -71,7 +71,7 @@ pub(crate) struct Trial {
 impl Trials {
     /// `text` is a scenario of one test with one screen, such as `TEST "t". RUN P.`, and `path` is where it is said to be.
     pub fn new(config: Config, path: &Path, text: String) -> Result<Self, Diagnostics> {
-        let exits = ExitModules { modules: Vec::new(), exits: Vec::new() };
+        let exits = ExitModules::default();
         let options = RunOptions::plain(crate::A_CENTURY);
         let beacon = Beacon::unwatched().map_err(diagnostic)?;
         let mut engine = Engine::new(Project { config, exits }, options, beacon)?;
